@@ -1,0 +1,1 @@
+"""Exact solvers for board games. The public names are those of `mustwin.ewn`."""

@@ -1,0 +1,54 @@
+"""Parallel work on threads, for loops that release the GIL."""
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import joblib
+
+Item = TypeVar("Item")
+
+
+def all_cores() -> int:
+    """The cores that this process may use, within any container's or scheduler's limits."""
+    return int(joblib.cpu_count())
+
+
+def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) -> None:
+    """Runs each loop on a thread of its own until all have returned.
+
+    After a failure or Ctrl-C, `stop` must make the loops return. They are waited for even then, so
+    that the caller can remove their files. One joblib call serves a whole job, since each call
+    costs 10 ms of polling.
+    """
+    running = [threading.Lock() for _ in loops]
+
+    def run(loop: Callable[[], None], lock: threading.Lock) -> None:
+        with lock:
+            loop()
+
+    try:
+        joblib.Parallel(n_jobs=len(loops), backend="threading", batch_size=1)(
+            joblib.delayed(run)(*pair) for pair in zip(loops, running, strict=True)
+        )
+    finally:
+        stop()
+        for lock in running:
+            with lock:
+                pass
+
+
+def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -> None:
+    """Shares many short calls among `jobs` threads, in order."""
+    lock, stopped = threading.Lock(), threading.Event()
+
+    def loop() -> None:
+        while not stopped.is_set():
+            with lock:
+                taken = list(itertools.islice(items, 1))
+            if not taken:
+                return
+            action(taken[0])
+
+    run_together([loop] * jobs, stopped.set)

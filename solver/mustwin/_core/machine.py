@@ -1,0 +1,224 @@
+"""Raw pointers, bit counts and vectors for compiled code.
+
+Vectors are LLVM's own, so they become AVX-512, AVX2, SSE2 or NEON with the same results. Nothing
+here checks bounds, and all vector arithmetic is unsigned and wraps.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+TILE_COLUMNS = 8
+
+_BYTE_POINTER = ir.IntType(8).as_pointer()
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vector({dtype})")
+
+
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(ir.IntType(vector.dtype.bitwidth), LANES))
+
+
+register_model(_Vector)(_VectorModel)
+
+
+def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """Takes a function from argument types to a signature and a code generator."""
+    return intrinsic(typer)  # type: ignore[no-any-return]
+
+
+def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    order = ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes)
+    return builder.shuffle_vector(first, second, order)
+
+
+def _vector_at(builder: Any, pointer: Any, index: Any, element: Any, lanes: int) -> Any:
+    vector_pointer = ir.VectorType(element, lanes).as_pointer()
+    return builder.bitcast(builder.gep(pointer, [index]), vector_pointer)
+
+
+def _spread(builder: Any, number: Any, vector_type: Any) -> Any:
+    narrow = builder.trunc(number, vector_type.element)
+    one_lane = builder.insert_element(ir.Constant(vector_type, None), narrow, _INT32(0))
+    return _shuffle(builder, one_lane, one_lane, [0] * LANES)
+
+
+def _pointer_to(dtype: Any) -> Callable[..., Any]:
+    def typer(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(dtype)(types.int64), generate
+
+    return _primitive(typer)
+
+
+uint8_at = _pointer_to(types.uint8)
+uint16_at = _pointer_to(types.uint16)
+uint32_at = _pointer_to(types.uint32)
+int64_at = _pointer_to(types.int64)
+
+
+@_primitive
+def pointer_like(typing: Any, model: Any, address: Any) -> Any:
+    """A pointer at `address` to the kind of element that the array or pointer `model` has."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[1], context.get_value_type(signature.return_type))
+
+    return types.CPointer(model.dtype)(model, types.int64), generate
+
+
+@_primitive
+def start_of(typing: Any, array: Any) -> Any:
+    """A pointer to an array's first element."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), generate
+
+
+@_primitive
+def advance(typing: Any, pointer: Any, elements: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.gep(arguments[0], [arguments[1]])
+
+    return pointer(pointer, types.int64), generate
+
+
+@_primitive
+def prefetch(typing: Any, address: Any) -> Any:
+    """Asks for a cache line ahead of its use. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep, as_data = _INT32(0), _INT32(3), _INT32(1)
+        line = builder.inttoptr(arguments[0], _BYTE_POINTER)
+        builder.call(function, [line, for_reading, keep, as_data])
+
+    return types.void(types.int64), generate
+
+
+@_primitive
+def count_bits(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@_primitive
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The place of the lowest set bit, or 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@_primitive
+def load(typing: Any, pointer: Any, index: Any) -> Any:
+    """The LANES elements from `pointer[index]` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element = context.get_value_type(pointer.dtype)
+        return builder.load(
+            _vector_at(builder, arguments[0], arguments[1], element, LANES), align=1
+        )
+
+    return _Vector(pointer.dtype)(pointer, types.int64), generate
+
+
+@_primitive
+def store(typing: Any, pointer: Any, index: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start, offset, lanes = arguments
+        builder.store(lanes, _vector_at(builder, start, offset, lanes.type.element, LANES), align=1)
+
+    return types.void(pointer, types.int64, vector), generate
+
+
+def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    """An operation on two vectors, or on a vector and an integer that stands for every lane."""
+
+    def typer(typing: Any, left: Any, right: Any) -> Any:
+        kinds = [kind if isinstance(kind, _Vector) else types.int64 for kind in (left, right)]
+        vector = left if isinstance(left, _Vector) else right
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector_type = context.get_value_type(vector)
+            operands = (
+                value if value.type == vector_type else _spread(builder, value, vector_type)
+                for value in arguments
+            )
+            return operation(builder, *operands)
+
+        return vector(*kinds), generate
+
+    return _primitive(typer)
+
+
+add = _lanewise(lambda builder, a, b: builder.add(a, b))
+subtract = _lanewise(lambda builder, a, b: builder.sub(a, b))
+multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
+divide = _lanewise(lambda builder, a, b: builder.udiv(a, b))
+minimum = _lanewise(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
+maximum = _lanewise(lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b))
+
+
+@_primitive
+def transpose_tile(
+    typing: Any, source: Any, source_stride: Any, order: Any, target: Any, target_stride: Any
+) -> Any:
+    """Takes TILE_COLUMNS elements from each of the LANES rows that `order` lists, and stores them
+    as TILE_COLUMNS rows of LANES elements."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element, half = context.get_value_type(source.dtype), TILE_COLUMNS
+
+        def row(start: Any, stride: Any, number: Any, lanes: int) -> Any:
+            return _vector_at(builder, start, builder.mul(stride, number), element, lanes)
+
+        listed = (builder.load(builder.gep(arguments[2], [_INT64(n)])) for n in range(LANES))
+        short = [
+            builder.load(
+                row(arguments[0], arguments[1], builder.zext(number, _INT64), half), align=1
+            )
+            for number in listed
+        ]
+        rows = [_shuffle(builder, short[n], short[n + half], [*range(LANES)]) for n in range(half)]
+        # Three rounds of interleaving transpose both 8x8 halves at once. No lane leaves its
+        # half, so at 16 bits each shuffle is one instruction.
+        for _ in range(3):
+            rows = [
+                _shuffle(builder, rows[n], rows[n + half // 2], _interleaving(first))
+                for n in range(half // 2)
+                for first in (0, half // 2)
+            ]
+        for n, lanes in enumerate(rows):
+            builder.store(lanes, row(arguments[3], arguments[4], _INT64(n), LANES), align=1)
+
+    return types.void(source, types.int64, order, target, types.int64), generate
+
+
+def _interleaving(first: int) -> list[int]:
+    return [
+        half + first + lane + operand
+        for half in (0, TILE_COLUMNS)
+        for lane in range(TILE_COLUMNS // 2)
+        for operand in (0, LANES)
+    ]

@@ -1,0 +1,55 @@
+"""Progress on standard error: a bar on a terminal, plain lines in a log."""
+
+import contextlib
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from tqdm import tqdm
+
+_SECONDS_BETWEEN_LINES = 5.0
+_LINE = "{desc}: {percentage:.0f}%, {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
+
+
+def say(message: str) -> None:
+    """Prints a message without breaking a bar."""
+    tqdm.write(message, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+    """Yields a function that any thread may call with the amount it has just done."""
+    if total == 0:
+        yield lambda amount: None
+        return
+    lock = threading.Lock()
+    scaled = total >= 10_000
+    with contextlib.ExitStack() as stack:
+        if sys.stderr.isatty():
+            bar = tqdm(desc=title, total=total, unit=f" {unit}", unit_scale=scaled, smoothing=0.05)
+            update = stack.enter_context(bar).update
+        else:
+            update = _Lines(title, total, f" {unit}", scaled).update
+
+        def advance(amount: int) -> None:
+            with lock:
+                update(amount)
+
+        yield advance
+
+
+class _Lines:
+    def __init__(self, title: str, total: int, unit: str, scaled: bool) -> None:
+        self._style = {"prefix": title, "unit": unit, "unit_scale": scaled, "bar_format": _LINE}
+        self._total = total
+        self._done = 0
+        self._start = self._last_line = time.monotonic()
+
+    def update(self, amount: int) -> None:
+        self._done += amount
+        now = time.monotonic()
+        if self._done == self._total or now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            line = tqdm.format_meter(self._done, self._total, now - self._start, **self._style)
+            print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,48 @@
+"""Text from users, and figures for them."""
+
+from typing import BinaryIO
+
+from mustwin._core.errors import BadInputError
+
+
+def read_text(file: BinaryIO, name: str, most_bytes: int) -> str:
+    """Reads UTF-8, UTF-16 or GB18030, with or without a byte order mark."""
+    import charset_normalizer  # Slow to import, and most commands read no file.
+
+    data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise BadInputError(f"{name} is larger than {size_text(most_bytes)}. Split it.")
+    # Boards are mostly punctuation, which the default threshold would reject as noise.
+    match = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "gb18030"],
+        threshold=float("inf"),
+        enable_fallback=False,
+    ).best()
+    if match is None:
+        raise BadInputError(f"{name} is not text in UTF-8, UTF-16 or GB18030. Save it as UTF-8.")
+    return str(match)
+
+
+def quoted(text: str, most_characters: int = 60) -> str:
+    """Quotes a user's text in a message: shortened, with control characters escaped."""
+    return repr(text if len(text) <= most_characters else f"{text[:most_characters]} [...]")
+
+
+def size_text(size: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB", "TB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:.3g} PB"
+
+
+def duration_text(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
