@@ -1,0 +1,115 @@
+"""The rules for compiled code.
+
+A *side* is one integer: five bits for each of its stones, numbered 0-5 from the lowest bits up.
+
+    | stone 5 | stone 4 | stone 3 | stone 2 | stone 1 | stone 0 |
+
+A field holds the stone's *place*: 0 once it is captured, else 1 + its cell as its owner sees the
+board. So both colours start near place 1, step by 1, size or size + 1, and win on place size².
+A position is the pair (mover, waiter), and has no colour.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin._core.compiled import compiled, inlined
+from mustwin._core.machine import lowest_bit
+
+FIELD_BITS = 5
+FIELD = 31
+OFF_BOARD = 0
+
+# In place of a mover, where there is no position to look up.
+INVALID = -1
+NO_MOVE = -2
+WON = -3
+
+_FIELD_ONES = sum(1 << FIELD_BITS * stone for stone in range(6))
+_FIELD_TOPS = 16 * _FIELD_ONES
+_FIELD_RESTS = 15 * _FIELD_ONES
+
+
+@inlined
+def place_of(side: int, stone: int) -> int:
+    return side >> FIELD_BITS * stone & FIELD
+
+
+@inlined
+def living(side: int) -> int:
+    """Sets the top bit of each field that is not zero, and no other bit."""
+    return ((side & _FIELD_RESTS) + _FIELD_RESTS | side) & _FIELD_TOPS
+
+
+@inlined
+def cleared(side: int, place: int) -> int:
+    """The side without whichever stone stands on `place`."""
+    return side & (living(side ^ place * _FIELD_ONES) >> 4) * FIELD
+
+
+@inlined
+def target_of(size: int, place: int, direction: int) -> int:
+    """The place after a step right (0), down (1) or diagonally (2), or OFF_BOARD."""
+    last_column = 1 << size | 1 << 2 * size | 1 << 3 * size | 1 << 4 * size | 1 << 5 * size
+    right, down = direction != 1, direction != 0
+    target = place + right + down * size
+    if place == 0 or target > size * size or (right and last_column >> place & 1):
+        return OFF_BOARD
+    return target
+
+
+@inlined
+def after_step(size: int, mover: int, waiter: int, stone: int, target: int) -> tuple[int, int]:
+    """The next position, in which the waiter moves. Its mover is 0 if the step wins."""
+    shift = FIELD_BITS * stone
+    moved = cleared(mover, target) & ~(FIELD << shift) | target << shift
+    return (0 if target == size * size else cleared(waiter, size * size + 1 - target)), moved
+
+
+@inlined
+def pack(cells: Any, red_to_move: bool) -> tuple[int, int]:
+    """Packs a row of stone ids. The mover is INVALID unless they form an unfinished game."""
+    count = len(cells)
+    occupied = 0
+    for cell in range(count):
+        occupied |= int(cells[cell] != 0) << cell
+    both = 0
+    while occupied:
+        cell = lowest_bit(occupied)
+        occupied &= occupied - 1
+        stone = int(np.int64(cells[cell])) - 1
+        place = cell + 1 if stone < 6 else count - cell
+        if stone < 0 or stone > 11 or place == count or place_of(both, stone):
+            return INVALID, 0
+        both |= place << FIELD_BITS * stone
+    red, blue = both & FIELD * _FIELD_ONES, both >> 6 * FIELD_BITS
+    if red == 0 or blue == 0:
+        return INVALID, 0
+    return (red, blue) if red_to_move else (blue, red)
+
+
+@compiled
+def pack_one(cells: bytes, red_to_move: bool) -> tuple[int, int]:
+    return pack(cells, red_to_move)
+
+
+@compiled
+def pack_all(boards: NDArray[Any], red_to_move: NDArray[np.bool], sides: NDArray[np.int64]) -> None:
+    for row in range(len(boards)):
+        sides[row, 0], sides[row, 1] = pack(boards[row], red_to_move[row])
+
+
+@compiled
+def list_successors(size: int, sides: NDArray[np.int64], successors: NDArray[np.int64]) -> None:
+    """Fills `successors[row, stone, direction]` with a position, or its mover with a marker."""
+    for row in range(len(sides)):
+        mover, waiter = sides[row, 0], sides[row, 1]
+        for stone in range(6):
+            for direction in range(3):
+                target = target_of(size, place_of(mover, stone), direction)
+                next_mover, next_waiter = after_step(size, mover, waiter, stone, target)
+                if target == OFF_BOARD:
+                    next_mover = NO_MOVE
+                successors[row, stone, direction, 0] = next_mover if next_mover else WON
+                successors[row, stone, direction, 1] = next_waiter

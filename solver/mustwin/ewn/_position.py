@@ -1,0 +1,229 @@
+"""The rules, written plainly. Compiled code has its own copy, and tests hold the two together."""
+
+from __future__ import annotations
+
+import numbers
+from dataclasses import dataclass
+from math import isqrt
+from typing import TYPE_CHECKING, Literal
+
+from mustwin._core.errors import BadInputError, GameOverError
+from mustwin._core.text import quoted
+from mustwin.ewn import _notation
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+DICE = range(1, 7)
+RED_STONES = range(1, 7)
+BLUE_STONES = range(7, 13)
+RED_DIRECTIONS = ("right", "down", "rightdown")
+BLUE_DIRECTIONS = ("left", "up", "leftup")
+_STEPS = {
+    "right": (0, 1),
+    "down": (1, 0),
+    "rightdown": (1, 1),
+    "left": (0, -1),
+    "up": (-1, 0),
+    "leftup": (-1, -1),
+}
+
+
+def _directions(stone: int) -> tuple[str, ...]:
+    return RED_DIRECTIONS if stone in RED_STONES else BLUE_DIRECTIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One step of one stone: red 1-6 go right, down or rightdown, blue 7-12 left, up or leftup."""
+
+    stone: int
+    direction: str
+
+    def __post_init__(self) -> None:
+        if self.stone not in range(1, 13) or self.direction not in _directions(self.stone):
+            raise _not_a_move(str(self))
+
+    @classmethod
+    def parse(cls, text: str) -> Move:
+        """Reads `STONE|DIRECTION`, such as `3|rightdown`."""
+        stone, _, direction = "".join(text.lower().split()).partition("|")
+        if not stone.isdecimal() or len(stone) > 2:
+            raise _not_a_move(text)
+        return cls(int(stone), direction)
+
+    def __str__(self) -> str:
+        return f"{self.stone}|{self.direction}"
+
+
+def _not_a_move(text: str) -> BadInputError:
+    return BadInputError(
+        f"{quoted(text)} is not a move. Write STONE|DIRECTION: red's 1-6 go right, down or "
+        "rightdown, and blue's 7-12 left, up or leftup."
+    )
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Position:
+    """A board and the side to move, before the roll. Immutable and hashable.
+
+    `cells` lists the board row by row from the top left: 0 is empty, 1-6 red, 7-12 blue.
+    """
+
+    cells: bytes
+    red_to_move: bool
+
+    def __post_init__(self) -> None:
+        cells = self.cells
+        if not isinstance(cells, bytes) or len(cells) not in (9, 16, 25) or max(cells) > 12:
+            raise BadInputError("A board is 9, 16 or 25 bytes, each from 0 to 12.")
+        if self.red_to_move not in (True, False):
+            raise BadInputError(f"red_to_move is True or False, not {self.red_to_move!r}.")
+        object.__setattr__(self, "red_to_move", bool(self.red_to_move))
+        stones = cells.replace(b"\0", b"")
+        if len(set(stones)) < len(stones):
+            stone = next(stone for stone in stones if stones.count(stone) > 1)
+            name = f"Red's {stone}" if stone <= 6 else f"Blue's {_notation.SYMBOLS[stone]}"
+            raise BadInputError(f"{name} stands on the board more than once in '{self}'.")
+        if not stones:
+            raise BadInputError("The board has no stones.")
+        if cells[-1] in RED_STONES and cells[0] in BLUE_STONES:
+            raise BadInputError(f"Both sides stand on their goal in '{self}', as in no game.")
+
+    @classmethod
+    def parse(cls, text: str) -> Position:
+        """Reads rows and a side, such as `1../.../..a r`, or the board of a Nanjing message."""
+        return read_position(text)[0]
+
+    @classmethod
+    def from_array(cls, board: ArrayLike, red_to_move: bool) -> Position:
+        """Takes a square array of stone ids, as `to_array` gives it."""
+        import numpy as np
+
+        ids = np.asarray(board)
+        if ids.shape not in [(size, size) for size in _notation.BOARD_SIZES]:
+            raise BadInputError(f"A board has the shape (3, 3), (4, 4) or (5, 5), not {ids.shape}.")
+        if ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() > 12:
+            raise BadInputError("A board holds integers: 0 is empty, 1-6 red and 7-12 blue.")
+        return cls(ids.astype(np.uint8).tobytes(), red_to_move)
+
+    def to_array(self) -> NDArray[np.int8]:
+        """A new (size, size) array of stone ids."""
+        import numpy as np
+
+        return np.frombuffer(self.cells, np.int8).reshape(self.size, self.size).copy()
+
+    @property
+    def size(self) -> int:
+        """The board's width: 3, 4 or 5."""
+        return isqrt(len(self.cells))
+
+    @property
+    def winner(self) -> Literal["red", "blue"] | None:
+        """The side that has reached its goal or captured every enemy stone, if any."""
+        stones = self.cells.replace(b"\0", b"")
+        if self.cells[-1] in RED_STONES or max(stones) in RED_STONES:
+            return "red"
+        if self.cells[0] in BLUE_STONES or min(stones) in BLUE_STONES:
+            return "blue"
+        return None
+
+    def legal_moves(self, die: int | None = None) -> list[Move]:
+        """The moves that a roll allows, or with no die those of every stone; none once won.
+
+        The die is 1-6. Blue's may also be given as 7-12.
+        """
+        stones = [stone for stone in self._own_stones if stone in self.cells]
+        if die is not None:
+            rolled = self._own_stones[checked_die(die, self.red_to_move) - 1]
+            lower = [stone for stone in stones if stone <= rolled]
+            higher = [stone for stone in stones if stone >= rolled]
+            stones = sorted({*lower[-1:], *higher[:1]})
+        if self.winner:
+            return []
+        moves = (Move(stone, direction) for stone in stones for direction in _directions(stone))
+        return [move for move in moves if target_cell(self, move) is not None]
+
+    def play(self, move: Move) -> Position:
+        """The position after a move of any of the mover's stones."""
+        require_unfinished(self)
+        if move.stone not in self._own_stones or move.stone not in self.cells:
+            raise BadInputError(f"{move} is illegal in '{self}': the mover has no such stone.")
+        target = target_cell(self, move)
+        if target is None:
+            raise BadInputError(f"{move} is illegal in '{self}': it leaves the board.")
+        cells = bytearray(self.cells)
+        cells[cells.index(move.stone)] = 0
+        cells[target] = move.stone
+        return Position(bytes(cells), not self.red_to_move)
+
+    @property
+    def _own_stones(self) -> range:
+        return RED_STONES if self.red_to_move else BLUE_STONES
+
+    def __str__(self) -> str:
+        return _notation.write(self.cells, self.red_to_move)
+
+    def __repr__(self) -> str:
+        return f"Position.parse('{self}')"
+
+
+def target_cell(position: Position, move: Move) -> int | None:
+    """Where a move lands, or None if that is off the board."""
+    size = position.size
+    row, column = divmod(position.cells.index(move.stone), size)
+    down, right = _STEPS[move.direction]
+    row, column = row + down, column + right
+    return row * size + column if 0 <= row < size and 0 <= column < size else None
+
+
+def stone_counts(position: Position) -> tuple[int, int]:
+    """How many stones the mover has, and how many the other side."""
+    red = sum(stone in position.cells for stone in RED_STONES)
+    blue = sum(stone in position.cells for stone in BLUE_STONES)
+    return (red, blue) if position.red_to_move else (blue, red)
+
+
+def move_index(move: Move) -> tuple[int, int]:
+    """A move's place in an array of 6 stones by 3 directions."""
+    return (move.stone - 1) % 6, _directions(move.stone).index(move.direction)
+
+
+def square_name(cell: int, size: int) -> str:
+    """Contest coordinates: column A is on the left and row 1 at the bottom."""
+    return f"{'ABCDE'[cell % size]}{size - cell // size}"
+
+
+def checked_die(die: int, red_to_move: bool) -> int:
+    """Brings a die to 1-6."""
+    is_number = type(die) is int or (isinstance(die, numbers.Integral) and type(die) is not bool)
+    if is_number and 1 <= die <= (6 if red_to_move else 12):
+        return (int(die) - 1) % 6 + 1
+    allowed = "red rolls 1-6" if red_to_move else "blue rolls 1-6, which may be written 7-12"
+    raise BadInputError(f"The die cannot be {die!r}: {allowed}.")
+
+
+def read_position(source: Position | str, die: int | None = None) -> tuple[Position, int | None]:
+    """A position and its die as 1-6, which is the one given or that of a Nanjing message."""
+    implied = None
+    if isinstance(source, str):
+        cells, red_to_move, implied = _notation.read(source)
+        source = Position(cells, red_to_move)
+    elif not isinstance(source, Position):
+        raise TypeError(f"Expected a Position or its text, not {type(source).__name__}.")
+    if die is None:
+        return source, implied
+    face = checked_die(die, source.red_to_move)
+    if implied not in (None, face):
+        raise BadInputError(f"The die is given as {die}, but the message rolls {implied}.")
+    return source, face
+
+
+def require_unfinished(position: Position) -> None:
+    winner = position.winner
+    if winner:
+        cells = position.cells
+        at_goal = cells[-1] in RED_STONES if winner == "red" else cells[0] in BLUE_STONES
+        how = "reaching the far corner" if at_goal else "capturing every enemy stone"
+        raise GameOverError(f"The game is over in '{position}': {winner} has won by {how}.")
