@@ -1,0 +1,1 @@
+"""Endgame tables. Private: `mustwin.ewn` exports what programs may use."""

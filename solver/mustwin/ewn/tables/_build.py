@@ -1,0 +1,93 @@
+"""Brings a folder up to a wanted set of tables: keeps what is sound, and builds the rest."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from mustwin._core.errors import MisplacedFileError, NewerFormatError, StorageError
+from mustwin._core.files import set_aside, storage_errors
+from mustwin._core.locks import folder_lock
+from mustwin._core.progress import progress, say
+from mustwin._core.text import size_text
+from mustwin.ewn.tables._draft import SUFFIX
+from mustwin.ewn.tables._folder import file_names, specs_in
+from mustwin.ewn.tables._plan import Plan
+from mustwin.ewn.tables._spec import Spec
+from mustwin.ewn.tables._survey import Survey, check_all, open_all
+
+
+class Outcome(NamedTuple):
+    built: list[Spec]
+    kept: list[Spec]
+    entries: int
+    seconds: float  # From the first file's creation to the last one's publication.
+
+
+def plan_build(folder: Path, specs: list[Spec], jobs: int) -> Plan:
+    """Changes nothing, and trusts a table whose header is sound."""
+    return _plan(folder, specs, open_all(folder, _present(folder, specs)), jobs)
+
+
+def build(folder: Path, specs: list[Spec], jobs: int) -> Outcome:
+    """`specs` is in order, and includes all that its tables depend on."""
+    with folder_lock(folder, say):
+        _remove_drafts(folder)
+        # Before reading what may be terabytes, and again once it is known what is damaged.
+        present = _present(folder, specs)
+        _require_space(Plan(folder, [spec for spec in specs if spec not in present], jobs))
+        survey = check_all(folder, present, jobs)
+        _clear_faulty(folder, survey)
+        plan = _plan(folder, specs, survey, jobs)
+        _require_space(plan)
+        seconds = _solve(plan, survey) if plan.missing else 0.0
+    return Outcome(plan.missing, [table.spec for table in survey.sound], plan.entries, seconds)
+
+
+def _present(folder: Path, specs: list[Spec]) -> list[Spec]:
+    return [spec for spec in specs_in(folder) if spec in specs]
+
+
+def _plan(folder: Path, specs: list[Spec], survey: Survey, jobs: int) -> Plan:
+    sound = {table.spec for table in survey.sound}
+    return Plan(folder, [spec for spec in specs if spec not in sound], jobs)
+
+
+def _remove_drafts(folder: Path) -> None:
+    """Under the lock, any draft is that of a build that was killed."""
+    for name in file_names(folder):
+        if name.endswith(SUFFIX) and Spec.of_file_name(name.removesuffix(SUFFIX)):
+            with storage_errors("remove", folder / name):
+                (folder / name).unlink()
+
+
+def _require_space(plan: Plan) -> None:
+    if plan.disk_bytes > plan.free_disk_bytes:
+        raise StorageError(
+            f"Not enough disk space in {plan.folder}: the tables need {size_text(plan.disk_bytes)}"
+            f", and {size_text(plan.free_disk_bytes)} is free. Free some, choose another folder "
+            "with --tables, or ask for fewer stones."
+        )
+
+
+def _clear_faulty(folder: Path, survey: Survey) -> None:
+    for fault in survey.faults.values():
+        if isinstance(fault, NewerFormatError | StorageError):  # The table may well be sound.
+            raise fault
+    for spec, fault in survey.faults.items():
+        path = folder / spec.file_name
+        with storage_errors("replace", path):
+            if isinstance(fault, MisplacedFileError):
+                say(f"{path} is not the table that it names. Kept as {set_aside(path).name}.")
+            else:
+                say(f"{path} is damaged, and will be built again.")
+                path.unlink()
+
+
+def _solve(plan: Plan, survey: Survey) -> float:
+    from mustwin.ewn.tables._retrograde import BackwardPass  # Loads numba.
+
+    backward_pass = BackwardPass(plan.folder, plan.missing, survey.sound)
+    start = time.perf_counter()
+    with progress("Building", plan.entries, "entries") as advance:
+        backward_pass.run(plan.jobs, advance)
+    return time.perf_counter() - start

@@ -1,0 +1,115 @@
+"""From a position to its entry, and from a slab to its blocks. `view` is `View`'s record."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.machine import count_bits, int64_at
+from mustwin.ewn._packed import place_of
+from mustwin.ewn.tables._geometries import Integers, geometries
+from mustwin.ewn.tables._labellings import CODE_BITS
+from mustwin.ewn.tables._layout import Layout, Slab
+from mustwin.ewn.tables._view import DIAGONALS, HALF_MASK_BITS, View
+
+
+@inlined
+def mask_of_side(square_bit: Any, side: int) -> int:
+    mask = 0
+    for stone in range(6):
+        mask |= square_bit[place_of(side, stone)]
+    return mask
+
+
+@inlined
+def geometry_of(view: Any, mask: int) -> Any:
+    low = mask & (1 << HALF_MASK_BITS) - 1
+    high_rank = view.high_half_rank[count_bits(low), mask >> HALF_MASK_BITS]
+    return view.first_id[count_bits(mask)] + view.low_half_rank[low] + high_rank
+
+
+@inlined
+def labelling_of(view: Any, square_bit: Any, side: int, mask: int) -> Any:
+    code = 0
+    for stone in range(6):
+        bit = square_bit[place_of(side, stone)]
+        code |= (bit != 0) * (stone + 1) << CODE_BITS * count_bits(mask & bit - 1)
+    return view.labelling_by_code[code]
+
+
+@subroutine
+def locate_block(view: Any, material: int, mover: Any, waiter: Any) -> tuple[int, int]:
+    """The slab and the address of the block of two geometries, of which `mover` is canonical."""
+    in_the_way, own = view.turned_mask[mover], view.mask[waiter]
+    waiters, waiter_rank = 1, 0
+    for diagonal in range(DIAGONALS):
+        start, squares = view.diagonal_start[diagonal], view.diagonal_mask[diagonal]
+        enemy_bits, own_bits = in_the_way >> start & squares, own >> start & squares
+        waiter_rank += waiters * view.placings_before[enemy_bits, own_bits]
+        waiters *= view.placings[diagonal, enemy_bits, own_bits]
+    pair = view.profile[mover] * view.waiter_profiles[material] + view.profile[waiter]
+    block = int64_at(view.first_block[material])[pair] + view.rank[mover] * waiters + waiter_rank
+
+    level, shift = view.progress[mover] + view.progress[waiter], view.slab_shift[material]
+    slab = block >> shift
+    offset = view.level_start[material, level] + slab * view.slab_bytes[material]
+    offset += (block - (slab << shift)) * view.block_bytes[material]
+    return view.level_first_slab[material, level] + slab, view.values[material] + offset
+
+
+class _ByProfile(NamedTuple):
+    ids: Integers
+    starts: Integers
+
+
+@functools.cache
+def _by_profile(board: int, stones: int, canonical_only: bool) -> _ByProfile:
+    found = geometries(board, stones)
+    chosen = np.flatnonzero((found.rank >= 0) | (not canonical_only))
+    chosen = chosen[np.argsort(found.profile[chosen], kind="stable")]
+    starts = np.searchsorted(found.profile[chosen], np.arange(len(found.canonical_count) + 1))
+    return _ByProfile(found.ids.start + chosen, starts)
+
+
+def blocks_of(view: View, layout: Layout, slab: Slab) -> Integers:
+    """The mover's and the waiter's geometry id for each block of a slab, in stored order."""
+    spec = layout.spec
+    view.describe_geometries(spec.mover)
+    view.describe_geometries(spec.waiter)
+    pairs = layout.pairs_by_level[slab.level]
+    first_pair = np.searchsorted(pairs[:, 2], slab.first_block, "right") - 1
+    movers = _by_profile(spec.board, spec.mover, True)
+    waiters = _by_profile(spec.board, spec.waiter, False)
+    blocks = np.empty((slab.blocks, 2), np.int64)
+    _list_blocks(view.array, pairs[first_pair:], movers, waiters, slab.first_block, blocks)
+    return blocks
+
+
+@compiled
+def _list_blocks(
+    views: NDArray[Any],
+    pairs: Integers,
+    movers: _ByProfile,
+    waiters: _ByProfile,
+    first_block: int,
+    blocks: Integers,
+) -> None:
+    view = views[0]
+    for pair in range(len(pairs)):
+        first_mover, end_mover = movers.starts[pairs[pair, 0]], movers.starts[pairs[pair, 0] + 1]
+        waiter_profile = pairs[pair, 1]
+        blocks_per_mover = pairs[pair, 3] // (end_mover - first_mover)
+        skipped_movers = max(first_block - pairs[pair, 2], 0) // blocks_per_mover
+        block = pairs[pair, 2] + skipped_movers * blocks_per_mover - first_block
+        for m in range(first_mover + skipped_movers, end_mover):
+            for w in range(waiters.starts[waiter_profile], waiters.starts[waiter_profile + 1]):
+                mover, waiter = movers.ids[m], waiters.ids[w]
+                if view.turned_mask[mover] & view.mask[waiter]:
+                    continue
+                if block >= 0:
+                    blocks[block, 0], blocks[block, 1] = mover, waiter
+                block += 1
+                if block == len(blocks):
+                    return

@@ -1,0 +1,79 @@
+"""What a build will take, and what stands in its way."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from mustwin._core.files import storage_errors
+from mustwin.ewn.tables._layout import layout_of
+from mustwin.ewn.tables._spec import Spec
+
+# Rounded down from scripts/benchmark_build.py. They serve only the estimate of time.
+_BYTES_PER_CPU_SECOND = 4e8
+_DISK_BYTES_PER_SECOND = 5e8
+_START_SECONDS = 1.5
+_TOO_LONG_SECONDS = 7 * 86400
+
+_PROCESS_BYTES = 350_000_000  # While compiling.
+_BYTES_PER_JOB = 8_000_000
+_HEADER_BYTES = 50_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    missing: list[Spec]
+    jobs: int
+
+    @property
+    def entries(self) -> int:
+        return sum(layout_of(spec).entries for spec in self.missing)
+
+    @property
+    def disk_bytes(self) -> int:
+        """An upper estimate: the index takes 16 bytes a slab, and under 1% beside that."""
+        values = sum(layout_of(spec).size for spec in self.missing)
+        return values + values // 500 + _HEADER_BYTES * len(self.missing)
+
+    @property
+    def free_disk_bytes(self) -> int:
+        with storage_errors("read", self.folder):
+            existing = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+            return shutil.disk_usage(existing).free
+
+    @property
+    def memory_bytes(self) -> int:
+        """What the process itself needs, mapped files aside."""
+        return _PROCESS_BYTES + self.jobs * _BYTES_PER_JOB if self.missing else 0
+
+    @property
+    def window_bytes(self) -> int:
+        """Two levels of a table and of its twin. With less page cache they are read from disk."""
+        return max((_window(spec) for spec in self.missing), default=0)
+
+    @property
+    def total_memory_bytes(self) -> int:
+        import psutil  # A real build has no need to load it.
+
+        return int(psutil.virtual_memory().total)
+
+    @property
+    def seconds(self) -> float:
+        rate = min(
+            self.jobs * _BYTES_PER_CPU_SECOND, _DISK_BYTES_PER_SECOND * max(self.jobs / 8, 1)
+        )
+        return _START_SECONDS + self.disk_bytes / rate if self.missing else 0.0
+
+    @property
+    def obstacle(self) -> Literal["disk", "memory", "time"] | None:
+        if self.disk_bytes > self.free_disk_bytes:
+            return "disk"
+        if self.memory_bytes + self.window_bytes > self.total_memory_bytes:
+            return "memory"
+        return "time" if self.seconds > _TOO_LONG_SECONDS else None
+
+
+def _window(spec: Spec) -> int:
+    widest = (int(layout_of(table).level_bytes.max()) for table in {spec, spec.twin})
+    return 2 * sum(widest)

@@ -1,0 +1,102 @@
+"""Hands out slabs as they become ready, and tables as they become complete."""
+
+import threading
+from typing import NamedTuple
+
+from mustwin.ewn.tables._layout import Layout, Slab
+from mustwin.ewn.tables._spec import Spec
+
+_FLUSH_BYTES = 32 << 20
+
+
+class Chore(NamedTuple):
+    """Twins to publish, or else one table to flush."""
+
+    specs: set[Spec]
+    complete: bool
+
+
+class _Progress:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.next_slab: Slab | None = layout.slab(0)
+        self.unwritten = {level: int(layout.level_slabs[level]) for level in layout.levels}
+        self.unflushed_bytes = 0
+        self.needs = layout.spec.after_captures
+
+    @property
+    def open_level(self) -> int:
+        """The highest level with a slab still to be written, or -1."""
+        return next(iter(self.unwritten), -1)
+
+
+class Schedule:
+    """A slab is ready once the smaller tables are published and its twin's higher levels written.
+
+    Tables are served in the order given, so a later one only fills the gaps of an earlier one.
+    """
+
+    def __init__(self, layouts: list[Layout]) -> None:
+        self._unpublished = {layout.spec: _Progress(layout) for layout in layouts}
+        lock = threading.Lock()
+        self._slab_ready = threading.Condition(lock)
+        self._chore_ready = threading.Condition(lock)
+
+    def take_slab(self) -> tuple[Spec, Slab] | None:
+        """Waits for a slab to solve. None means that there will be no more."""
+        with self._slab_ready:
+            while self._unpublished:
+                for spec, table in self._unpublished.items():
+                    slab = table.next_slab
+                    if slab and self._is_ready(table, slab):
+                        is_last = slab.number + 1 == table.layout.slab_count
+                        table.next_slab = None if is_last else table.layout.slab(slab.number + 1)
+                        return spec, slab
+                self._slab_ready.wait()
+        return None
+
+    def _is_ready(self, table: _Progress, slab: Slab) -> bool:
+        twin = self._unpublished.get(table.layout.spec.twin)
+        twin_is_ahead = twin is None or twin.open_level <= slab.level
+        return twin_is_ahead and self._unpublished.keys().isdisjoint(table.needs)
+
+    def slab_written(self, spec: Spec, slab: Slab) -> None:
+        with self._slab_ready:
+            table = self._unpublished.get(spec)
+            if table is None:  # Stopped.
+                return
+            table.unwritten[slab.level] -= 1
+            table.unflushed_bytes += slab.size
+            if not table.unwritten[slab.level]:
+                del table.unwritten[slab.level]
+                self._slab_ready.notify_all()
+            if not table.unwritten or table.unflushed_bytes >= _FLUSH_BYTES:
+                self._chore_ready.notify()
+
+    def take_chore(self) -> Chore | None:
+        """Waits for work on the files. Flushing early keeps the disk busy beside the cores."""
+        with self._chore_ready:
+            while self._unpublished:
+                tables = self._unpublished
+                for spec in tables:
+                    twins = {spec, spec.twin} & tables.keys()
+                    if not any(tables[twin].unwritten for twin in twins):
+                        return Chore(twins, complete=True)
+                spec = max(tables, key=lambda spec: tables[spec].unflushed_bytes)
+                if tables[spec].unflushed_bytes >= _FLUSH_BYTES:
+                    tables[spec].unflushed_bytes = 0
+                    return Chore({spec}, complete=False)
+                self._chore_ready.wait()
+        return None
+
+    def published(self, specs: set[Spec]) -> None:
+        with self._slab_ready:
+            for spec in specs:
+                self._unpublished.pop(spec, None)
+            self._slab_ready.notify_all()
+
+    def stop(self) -> None:
+        with self._slab_ready:
+            self._unpublished.clear()
+            self._slab_ready.notify_all()
+            self._chore_ready.notify_all()
