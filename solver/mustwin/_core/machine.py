@@ -193,12 +193,11 @@ def transpose_tile(
         def row(start: Any, stride: Any, number: Any, lanes: int) -> Any:
             return _vector_at(builder, start, builder.mul(stride, number), element, lanes)
 
-        listed = (builder.load(builder.gep(arguments[2], [_INT64(n)])) for n in range(LANES))
+        start, stride, listed = arguments[:3]
+        numbers = (builder.load(builder.gep(listed, [_INT64(n)])) for n in range(LANES))
         short = [
-            builder.load(
-                row(arguments[0], arguments[1], builder.zext(number, _INT64), half), align=1
-            )
-            for number in listed
+            builder.load(row(start, stride, builder.zext(number, _INT64), half), align=1)
+            for number in numbers
         ]
         rows = [_shuffle(builder, short[n], short[n + half], [*range(LANES)]) for n in range(half)]
         # Three rounds of interleaving transpose both 8x8 halves at once. No lane leaves its

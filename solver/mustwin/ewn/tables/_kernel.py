@@ -111,6 +111,8 @@ def _spread_captured(steps: Steps, work: Workspace, move: Any, plane: Any) -> No
         columns[column] = steps.relabelled[move.column_mirroring, remaining]
     successor, narrow = pointer_like(work.zeros, move.address), work.columns_after_capture
     rows, turned = start_of(steps.relabelled[move.row_mirroring]), start_of(work.transposed)
+    if move.row_mirroring == UNCHANGED:  # Its whole last tile would lead out of the block.
+        rows = start_of(work.same_rows)
     _transpose(successor, narrow, rows, work.rows, narrow, turned, work.height)
     _transpose(turned, work.height, columns, work.columns, work.rows, plane, work.width)
 

@@ -29,6 +29,7 @@ class Workspace(NamedTuple):
     faces: NDArray[Any]  # [slot, slot, row]: how many faces of the die offer just these two.
     successors: NDArray[np.void]  # [even or odd block, slot, direction]
     column_order: NDArray[np.uint16]
+    same_rows: NDArray[np.uint16]  # Each row in turn, and then the first to fill the height.
     zeros: NDArray[Any]  # Also the opponent's chances after a winning move.
     captured: NDArray[Any]  # A plane for each direction.
     best: NDArray[Any]  # A plane's worth for each slot.
@@ -61,6 +62,7 @@ def workspace_for(spec: Spec) -> Workspace:
         faces=faces,
         successors=np.zeros((2, spec.mover, 3), SUCCESSOR),
         column_order=np.zeros(width, np.uint16),
+        same_rows=np.pad(np.arange(rows, dtype=np.uint16), (0, height - rows)),
         zeros=planes(1),
         captured=planes(3),
         best=planes(spec.mover),
