@@ -1,0 +1,37 @@
+"""Compares every entry of the 16-bit tables in a folder with its 32-bit table."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from measuring import Targets
+from mustwin.ewn.tables._file import TableFile
+from mustwin.ewn.tables._folder import folder_or_default, specs_in
+
+
+def level_values(table: TableFile, level: int) -> np.ndarray:
+    """A level's values without padding, which differs between the precisions."""
+    layout = table.layout
+    slabs = map(layout.slab, layout.level_first_slab[level] + np.arange(layout.level_slabs[level]))
+    parts = [table.values[slab.start :][: slab.blocks * layout.block_bytes] for slab in slabs]
+    return np.concatenate(parts).view(table.spec.dtype) / table.spec.scale
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=Path)
+    folder, targets = folder_or_default(parser.parse_args().tables), Targets()
+    for spec in specs_in(folder):
+        if spec.bits == 32:
+            fine, coarse = TableFile(folder, spec), TableFile(folder, spec._replace(bits=16))
+            worst = max(
+                np.abs(level_values(fine, level) - level_values(coarse, level)).max()
+                for level in fine.layout.levels
+            )
+            targets.at_most(f"Worst error in {coarse.spec.name}", worst + spec.error, 5e-5)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

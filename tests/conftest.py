@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from support import built
+
+settings.register_profile("quick", max_examples=100, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _no_users_tables(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("EWN_TABLES", str(tmp_path_factory.getbasetemp() / "no tables"))
+    monkeypatch.delenv("EWN_LAUNCHER", raising=False)
+
+
+def _all_boards(tmp_path_factory, bits):
+    folder = tmp_path_factory.mktemp(f"bits{bits}")
+    for board, stones in ((3, 9), (4, 5), (5, 5)):
+        built(folder, board, stones, bits)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)  # Pytest would keep gigabytes.
+
+
+@pytest.fixture(scope="session")
+def coarse_folder(tmp_path_factory):
+    """16 bits: all of 3x3, and five stones on 4x4 and 5x5. Tests leave it unchanged."""
+    yield from _all_boards(tmp_path_factory, 16)
+
+
+@pytest.fixture(scope="session")
+def fine_folder(tmp_path_factory):
+    """The same at 32 bits."""
+    yield from _all_boards(tmp_path_factory, 32)
+
+
+@pytest.fixture
+def small_folder(coarse_folder, tmp_path):
+    """Three stones on 5x5, for a test to damage."""
+    folder = tmp_path / "my tables"
+    folder.mkdir()
+    for material in ("1v1", "1v2", "2v1"):
+        shutil.copy(coarse_folder / f"ewn-5x5-{material}-16bit.h5", folder)
+    return folder

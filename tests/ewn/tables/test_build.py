@@ -1,0 +1,138 @@
+import os
+import shutil
+import signal
+import sys
+import time
+
+import pytest
+
+from mustwin.ewn import MissingTableError, open_tables
+from mustwin.ewn.tables import _format, _plan
+from support import EWN, ONE_V_TWO, built, ewn, finish, start
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    yield tmp_path / "tables"
+    shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+def digests(folder):
+    return {
+        t["file"]: t["digest"] for t in ewn("info", "--json", "--tables", folder).json["tables"]
+    }
+
+
+def start_large_build(folder):
+    """Returns while the five-stone tables are being written."""
+    process = start(*EWN, "build", "--jobs", 1, "--tables", folder)
+    while not (folder / "ewn-5x5-2v2-16bit.h5").exists():
+        assert process.poll() is None, finish(process)
+        time.sleep(0.005)
+    return process
+
+
+def test_all_tables_pass_the_deep_check_and_have_the_published_digests(coarse_folder, fine_folder):
+    for folder in (coarse_folder, fine_folder):
+        result = ewn("verify", "--samples", 60, "--seed", 1, "--json", "--tables", folder)
+        assert (result.status, len(result.json["tables"])) == (0, 50)
+        assert all(t["published"] and t["deep"]["positions"] == 60 for t in result.json["tables"])
+
+
+@pytest.mark.parametrize("jobs", [1, 7])
+def test_the_digest_does_not_depend_on_the_workers(folder, coarse_folder, jobs, monkeypatch):
+    monkeypatch.setattr(_format, "_published", dict)
+    built(folder, board=4, stones=5, jobs=jobs)
+    assert len(digests(folder)) == 10
+    assert digests(folder).items() <= digests(coarse_folder).items()
+
+
+@pytest.mark.parametrize(("bits", "reference"), [(16, "coarse_folder"), (32, "fine_folder")])
+def test_the_digest_does_not_depend_on_vector_instructions(folder, bits, reference, request):
+    command = (*EWN, "build", "--board", 3, "--stones", 9, "--bits", bits, "--tables", folder)
+    assert finish(start(*command, env={"NUMBA_CPU_NAME": "generic"})).status == 0
+    assert len(digests(folder)) == 30
+    assert digests(folder).items() <= digests(request.getfixturevalue(reference)).items()
+
+
+def test_a_material_brings_what_it_needs_and_finished_tables_are_kept(small_folder):
+    before = {path: path.stat().st_mtime_ns for path in small_folder.iterdir()}
+    report = ewn("build", "--material", "1V4", "--json", "--tables", small_folder).json
+    assert (report["kept"], report["built"]) == (
+        ["1v1", "1v2", "2v1"],
+        ["1v3", "3v1", "1v4", "4v1"],
+    )
+    assert {path: path.stat().st_mtime_ns for path in before} == before
+
+
+def test_a_dry_run_foretells_the_build_and_changes_nothing(folder):
+    arguments = ("build", "--stones", 4, "--json", "--tables", folder)
+    plan = ewn(*arguments, "--dry-run").json
+    assert (plan["obstacle"], folder.exists()) == (None, False)
+    assert ewn(*arguments).json["entries"] == plan["entries"]
+    written = sum(path.stat().st_size for path in folder.iterdir())
+    assert written <= plan["disk_bytes"] <= 1.05 * written
+
+
+@pytest.mark.parametrize(
+    ("disk", "memory", "obstacle"),
+    [(1e12, 1e15, "disk"), (1e16, 1e10, "memory"), (1e16, 1e15, "time")],
+)
+def test_a_dry_run_names_the_obstacle(folder, monkeypatch, disk, memory, obstacle):
+    monkeypatch.setattr(_plan.Plan, "free_disk_bytes", disk)
+    monkeypatch.setattr(_plan.Plan, "total_memory_bytes", memory)
+    result = ewn("build", "--stones", 12, "--jobs", 2, "--dry-run", "--tables", folder)
+    assert f"The obstacle is {obstacle}" in result.out
+
+
+def test_too_little_disk_is_refused_before_the_work(folder):
+    result = ewn("build", "--stones", 12, "--tables", folder)
+    assert (result.status, "Not enough disk space" in result.err) == (1, True)
+    assert not list(folder.glob("ewn*"))
+
+
+@posix_only
+def test_a_disk_that_fills_leaves_only_whole_tables(folder):
+    script = """
+import resource, sys
+from mustwin.ewn.cli import main
+from mustwin.ewn.tables._draft import Draft
+write = Draft.write
+def write_until_full(self, slab, content):
+    if self.layout.spec.material == "2v2" and slab.level == 10:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+    write(self, slab, content)
+Draft.write = write_until_full
+main()
+"""
+    result = finish(start(sys.executable, "-c", script, "build", "--stones", 4, "--tables", folder))
+    assert (result.status, "Traceback" in result.err) == (1, False)
+    assert "Free some space" in result.err
+    assert "ewn-5x5-2v2-16bit.h5" not in digests(folder)
+    assert ewn("verify", "--tables", folder).status == 0
+
+
+@posix_only
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_an_interrupted_build_leaves_only_whole_tables_and_can_be_finished(folder, name, status):
+    process = start_large_build(folder)
+    process.send_signal(getattr(signal, name))
+    result = finish(process)
+    assert (result.status, "Traceback" in result.err) == (status, False)
+    assert len(digests(folder)) < 10
+    assert ewn("verify", "--tables", folder).status == 0
+    assert ewn("build", "--tables", folder).status == 0
+    assert len(digests(folder)) == len(list(folder.glob("ewn*"))) == 10
+
+
+def test_probes_and_a_second_build_may_run_during_a_build(folder, coarse_folder):
+    process, tables = start_large_build(folder), open_tables(folder)
+    with pytest.raises(MissingTableError):
+        tables.value("12.../3..../...../....a/....b r")
+    assert tables.value(ONE_V_TWO) == open_tables(coarse_folder).value(ONE_V_TWO)
+    second = ewn("build", "--json", "--tables", folder)
+    assert (finish(process).status, second.status) == (0, 0)
+    assert "Another build is running" in second.err
+    assert (second.json["built"], len(second.json["kept"])) == ([], 10)
