@@ -10,10 +10,12 @@ import shutil
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from measuring import EWN, Run, Targets, run
 
 _PEER_BYTES_PER_ENTRY = 3
+_PAIRS_PER_REPEAT = 3  # Runs of a second are noisy.
 
 
 class Bench:
@@ -66,14 +68,18 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
             peer_entries = bench.bytes_written() / _PEER_BYTES_PER_ENTRY
         runs.setdefault("32 bits", []).append(bench.build("--jobs", "2", "--bits", "32"))
         runs.setdefault("writing", []).append(bench.write(size))
-        runs.setdefault("1 worker", []).append(bench.build("--jobs", "1"))
-        runs.setdefault("2 workers", []).append(bench.build("--jobs", "2"))
+        for _ in range(_PAIRS_PER_REPEAT):
+            runs.setdefault("1 worker", []).append(bench.build("--jobs", "1"))
+            runs.setdefault("2 workers", []).append(bench.build("--jobs", "2"))
     best = {name: min(some, key=lambda one: one.cpu) for name, some in runs.items()}
     for name, one in best.items():
         print(f"        {name}: {one}")
 
-    one, two = (min(_reported(r, "seconds") for r in runs[n]) for n in ("1 worker", "2 workers"))
+    ones, twos = ([_reported(r, "seconds") for r in runs[n]] for n in ("1 worker", "2 workers"))
+    one, two = min(ones), min(twos)
     targets.at_least(f"Two workers ({two:.2f} s) against one ({one:.2f} s)", one / two, 1.7)
+    ratios = sorted(a / b for a, b in zip(ones, twos, strict=True))
+    print(f"        Pair by pair: {ratios[0]:.2f} to {ratios[-1]:.2f}, median {median(ratios):.2f}")
     writing = min(one.wall for one in runs["writing"])
     print(f"        Two workers take {two / writing:.2f} times as long as writing alone,")
     print(f"        and {best['2 workers'].cpu / best['writing'].cpu:.1f} times the CPU time")

@@ -36,13 +36,14 @@ def test_files_as_people_save_them_give_the_same_positions(text, encoding):
 
 
 def test_rows_keep_their_line_numbers_and_a_bad_first_row_is_no_heading():
-    assert read(f"\n1../..a r\n\n{B}\n".encode()) == ([], [(2, "1../..a r"), (4, B)])
+    assert read(f"\n1../..a r\n\n{B}\n".encode()) == (None, [(2, "1../..a r"), (4, B)])
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "no positions"),
+        (f"value,position\n0.5,{A}\n".encode(), "no positions in its first column"),
         (b"position,value\n", "no positions"),
         (b"\xff\xd8\xff\xe0\x00", "not text"),
         (f'{A},"note\n{B}\n'.encode(), "line 1: a quotation mark is not closed"),

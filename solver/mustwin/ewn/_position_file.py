@@ -25,16 +25,18 @@ class Row(NamedTuple):
 
 
 class PositionFile(NamedTuple):
-    headings: list[Row]
+    guessed_heading: Row | None
     positions: list[Row]  # Not yet parsed: a bad one must not stop the others.
 
 
 def read_position_file(file: BinaryIO, name: str) -> PositionFile:
     rows = list(_rows(read_text(file, name, MOST_BYTES), name))
     headings = _count_headings(rows[:_MOST_HEADING_ROWS])
-    if len(rows) == headings:
+    is_guess = bool(rows) and not headings and not _LIKE_A_POSITION.search(rows[0].text)
+    positions = rows[headings + is_guess :]
+    if not any("/" in row.text or "[" in row.text for row in positions):
         raise BadInputError(f"{name} holds no positions in its first column.")
-    return PositionFile(rows[:headings], rows[headings:])
+    return PositionFile(rows[0] if is_guess else None, positions)
 
 
 def _rows(text: str, name: str) -> Iterator[Row]:
@@ -74,10 +76,10 @@ def _leading_position(cells: list[str]) -> str:
 
 
 def _count_headings(rows: list[Row]) -> int:
-    """All rows down to one that names the column, or else a first row unlike any position."""
+    """The rows down to one that names the column, if it comes before any position."""
     for count, row in enumerate(rows, 1):
         if _COLUMN_NAME.fullmatch(row.text):
             return count
         if row.text.count("/") >= 2 and _LIKE_A_POSITION.match(row.text):
             break
-    return int(bool(rows) and not _LIKE_A_POSITION.search(rows[0].text))
+    return 0

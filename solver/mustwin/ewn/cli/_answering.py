@@ -53,8 +53,8 @@ def _read(name: str) -> PositionFile:
 
 
 def _print_rows(file: PositionFile, as_json: bool, answer_to: Callable[[str], Answer]) -> None:
-    for row in file.headings:
-        print(f"Line {row.line} is taken as a heading: {quoted(row.text)}", file=sys.stderr)
+    if heading := file.guessed_heading:
+        print(f"Line {heading.line} is taken as a heading: {quoted(heading.text)}", file=sys.stderr)
     status = 0
     for row in file.positions:
         try:

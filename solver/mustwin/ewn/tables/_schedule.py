@@ -22,7 +22,16 @@ class _Progress:
         self.next_slab: Slab | None = layout.slab(0)
         self.unwritten = {level: int(layout.level_slabs[level]) for level in layout.levels}
         self.unflushed_bytes = 0
+        self.workers = 0
         self.needs = layout.spec.after_captures
+
+    def take(self) -> tuple[Spec, Slab]:
+        slab, layout = self.next_slab, self.layout
+        assert slab
+        is_last = slab.number + 1 == layout.slab_count
+        self.next_slab = None if is_last else layout.slab(slab.number + 1)
+        self.workers += 1
+        return layout.spec, slab
 
     @property
     def open_level(self) -> int:
@@ -46,25 +55,29 @@ class Schedule:
         """Waits for a slab to solve. None means that there will be no more."""
         with self._slab_ready:
             while self._unpublished:
-                for spec, table in self._unpublished.items():
-                    slab = table.next_slab
-                    if slab and self._is_ready(table, slab):
-                        is_last = slab.number + 1 == table.layout.slab_count
-                        table.next_slab = None if is_last else table.layout.slab(slab.number + 1)
-                        return spec, slab
+                for table in self._unpublished.values():
+                    if self._is_ready(table):
+                        return self._less_busy_twin(table).take()
                 self._slab_ready.wait()
         return None
 
-    def _is_ready(self, table: _Progress, slab: Slab) -> bool:
+    def _is_ready(self, table: _Progress) -> bool:
         twin = self._unpublished.get(table.layout.spec.twin)
-        twin_is_ahead = twin is None or twin.open_level <= slab.level
-        return twin_is_ahead and self._unpublished.keys().isdisjoint(table.needs)
+        if table.next_slab is None or (twin and twin.open_level > table.next_slab.level):
+            return False
+        return self._unpublished.keys().isdisjoint(table.needs)
+
+    def _less_busy_twin(self, table: _Progress) -> _Progress:
+        """A filesystem lets only one thread at a time write to a file."""
+        twin = self._unpublished.get(table.layout.spec.twin)
+        return twin if twin and twin.workers < table.workers and self._is_ready(twin) else table
 
     def slab_written(self, spec: Spec, slab: Slab) -> None:
         with self._slab_ready:
             table = self._unpublished.get(spec)
             if table is None:  # Stopped.
                 return
+            table.workers -= 1
             table.unwritten[slab.level] -= 1
             table.unflushed_bytes += slab.size
             if not table.unwritten[slab.level]:
