@@ -41,6 +41,14 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(package):
     assert value_and_hits(package) == ["201", "0"]
 
 
+@pytest.mark.parametrize("kind", ["nbc", "nbi"])
+def test_a_damaged_cache_is_replaced(package, kind):
+    value_and_hits(package)
+    for path in package.rglob(f"*.{kind}"):
+        path.write_bytes(path.read_bytes()[:100])
+    assert [value_and_hits(package) for _ in range(2)] == [["11", "0"], ["11", "1"]]
+
+
 def test_code_runs_where_no_cache_folder_can_be_made(package):
     obstacle = package / "__pycache__"
     obstacle.touch()

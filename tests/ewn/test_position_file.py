@@ -35,6 +35,13 @@ def test_files_as_people_save_them_give_the_same_positions(text, encoding):
     assert [str(Position.parse(row.text)) for row in rows] == [A, B]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_western_letters_and_an_editors_ellipsis_are_read(encoding):
+    text = f"{A},caf\u00e9\r\n{B},gr\u00fcn\r\n".replace("...", "\u2026")
+    rows = read(text.encode(encoding)).positions
+    assert [str(Position.parse(row.text)) for row in rows] == [A, B]
+
+
 def test_rows_keep_their_line_numbers_and_a_bad_first_row_is_no_heading():
     assert read(f"\n1../..a r\n\n{B}\n".encode()) == (None, [(2, "1../..a r"), (4, B)])
 
@@ -45,7 +52,7 @@ def test_rows_keep_their_line_numbers_and_a_bad_first_row_is_no_heading():
         (b"", "no positions"),
         (f"value,position\n0.5,{A}\n".encode(), "no positions in its first column"),
         (b"position,value\n", "no positions"),
-        (b"\xff\xd8\xff\xe0\x00", "not text"),
+        (b"\xff\xd8\xff\x81\x00", "not text"),
         (f'{A},"note\n{B}\n'.encode(), "line 1: a quotation mark is not closed"),
     ],
 )

@@ -71,10 +71,11 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, which takes longer than a small build.
         self._select(signature, target_context.codegen())
-        with contextlib.suppress(OSError, EOFError):
+        with contextlib.suppress(Exception):  # Damaged pickles raise almost anything.
             return self._load_overload(signature, target_context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         self._select(signature, result.codegen)
         with contextlib.suppress(OSError):  # A full disk costs the cache, not the run.
+            self._cache_file.flush()  # Its index may be damaged.
             self._save_overload(signature, result)

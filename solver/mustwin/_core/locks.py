@@ -12,7 +12,7 @@ from mustwin._core.files import storage_errors
 @contextlib.contextmanager
 def folder_lock(folder: Path, say: Callable[[str], None]) -> Iterator[None]:
     """Makes the folder and waits for its lock, which the system frees if the holder dies."""
-    lock = filelock.FileLock(folder / ".build.lock")
+    lock = filelock.FileLock(folder / ".build.lock", mode=0o666)  # A folder may be shared.
     with storage_errors("write to", folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:

@@ -1,7 +1,8 @@
 """Raw pointers, bit counts and vectors for compiled code.
 
 Vectors are LLVM's own, so they become AVX-512, AVX2, SSE2 or NEON with the same results. Nothing
-here checks bounds, and all vector arithmetic is unsigned and wraps.
+here checks bounds. Integer lanes are unsigned and wrap, and float lanes are never fused or
+reordered.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ LANES = 16
 TILE_COLUMNS = 8
 
 _BYTE_POINTER = ir.IntType(8).as_pointer()
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+_INT32, _INT64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -27,7 +28,8 @@ class _Vector(types.Type):  # type: ignore[misc]
 
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(ir.IntType(vector.dtype.bitwidth), LANES))
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, LANES))
 
 
 register_model(_Vector)(_VectorModel)
@@ -49,7 +51,7 @@ def _vector_at(builder: Any, pointer: Any, index: Any, element: Any, lanes: int)
 
 
 def _spread(builder: Any, number: Any, vector_type: Any) -> Any:
-    narrow = builder.trunc(number, vector_type.element)
+    narrow = number if number.type == _FLOAT else builder.trunc(number, vector_type.element)
     one_lane = builder.insert_element(ir.Constant(vector_type, None), narrow, _INT32(0))
     return _shuffle(builder, one_lane, one_lane, [0] * LANES)
 
@@ -153,11 +155,12 @@ def store(typing: Any, pointer: Any, index: Any, vector: Any) -> Any:
 
 
 def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
-    """An operation on two vectors, or on a vector and an integer that stands for every lane."""
+    """An operation on two vectors, or on a vector and a number that stands for every lane."""
 
     def typer(typing: Any, left: Any, right: Any) -> Any:
-        kinds = [kind if isinstance(kind, _Vector) else types.int64 for kind in (left, right)]
         vector = left if isinstance(left, _Vector) else right
+        number = types.float32 if vector.dtype == types.float32 else types.int64
+        kinds = [kind if isinstance(kind, _Vector) else number for kind in (left, right)]
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             vector_type = context.get_value_type(vector)
@@ -178,6 +181,21 @@ multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
 divide = _lanewise(lambda builder, a, b: builder.udiv(a, b))
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b))
+add_floats = _lanewise(lambda builder, a, b: builder.fadd(a, b))
+multiply_floats = _lanewise(lambda builder, a, b: builder.fmul(a, b))
+larger_float = _lanewise(
+    lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
+)
+
+
+@_primitive
+def to_floats(typing: Any, vector: Any) -> Any:
+    """Reads integer lanes as signed."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sitofp(arguments[0], ir.VectorType(_FLOAT, LANES))
+
+    return _Vector(types.float32)(vector), generate
 
 
 @_primitive

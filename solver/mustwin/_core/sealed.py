@@ -5,6 +5,8 @@ last, and covers all that follows it but the *bulk*: one large dataset with chec
 """
 
 import contextlib
+import functools
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -27,43 +29,85 @@ class Format(NamedTuple):
     version: int
 
 
-def create(path: Path, form: Format, attributes: dict[str, Any]) -> Any:
-    """A new, open file, which is not sound until `seal` has been called."""
+class Bulk(NamedTuple):
+    name: str
+    length: int
+    dtype: str
+
+
+def write_around(
+    path: Path, form: Format, attributes: dict[str, Any], datasets: dict[str, Any], bulk: Bulk
+) -> None:
+    """Completes and seals a file that holds the bulk's bytes from `bulk_start()` on."""
+    image = _Image()
+    with _new_file(image, bulk) as content:
+        place = bytes_of(content[bulk.name])
+        assert place.start == bulk_start()
+        content.update(datasets)
+        named = {"format": form.name, "format_version": form.version, **attributes}
+        for name, value in named.items():
+            # Strings of variable length would lie in a heap that HDF5 does not check.
+            content.attrs[name] = np.bytes_(value) if isinstance(value, str) else value
+    with path.open("r+b") as file:
+        for offset, piece in image.pieces:
+            file.seek(offset)
+            file.write(piece)
+        file.truncate(image.size)
+        line = _seal_line(file, place)
+        file.seek(0)
+        file.write(line)
+
+
+@functools.cache
+def bulk_start() -> int:
+    """Where HDF5 puts a file's first dataset, if it fills a page or more."""
+    with _new_file(_Image(), Bulk("values", PAGE, "u1")) as content:
+        return bytes_of(content["values"]).start
+
+
+def _new_file(image: "_Image", bulk: Bulk) -> Any:
     # From this version of the HDF5 format on, the library checks its own metadata as it reads.
     file = h5py.File(
-        path,
+        image,
         "w",
         libver=("v110", "v110"),
         userblock_size=PAGE,
         alignment_threshold=PAGE,
         alignment_interval=PAGE,
-        locking=False,
     )
-    for name, value in {"format": form.name, "format_version": form.version, **attributes}.items():
-        # Strings of variable length would lie in a heap that has no such check.
-        file.attrs[name] = np.bytes_(value) if isinstance(value, str) else value
+    unwritten = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    unwritten.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+    unwritten.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+    file.create_dataset(bulk.name, (bulk.length,), bulk.dtype, dcpl=unwritten)
     return file
 
 
-def reserve(file: Any, name: str, length: int, dtype: str) -> None:
-    """Adds a contiguous dataset whose bytes the caller writes directly."""
-    properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    properties.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-    properties.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
-    file.create_dataset(name, (length,), dtype, dcpl=properties)
+class _Image(io.RawIOBase):
+    """Collects what HDF5 writes. On a real disk that is full, the library can crash."""
+
+    def __init__(self) -> None:
+        self.pieces: list[tuple[int, bytes]] = []
+        self.size = self._offset = 0
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._offset = offset + (0, self._offset, self.size)[whence]
+        return self._offset
+
+    def write(self, data: Any) -> int:
+        piece = bytes(data)
+        self.pieces.append((self._offset, piece))
+        self.size = max(self.size, self.seek(len(piece), io.SEEK_CUR))
+        return len(piece)
+
+    def truncate(self, size: int | None = None) -> int:
+        self.size = self._offset if size is None else size
+        return self.size
 
 
 def bytes_of(dataset: Any) -> range:
     """Where a contiguous dataset lies in its file."""
     start = dataset.id.get_offset()
     return range(start, start + dataset.nbytes)
-
-
-def seal(path: Path, bulk: range) -> None:
-    with path.open("r+b") as file:
-        line = _seal_line(file, bulk)
-        file.seek(0)
-        file.write(line)
 
 
 def check_seal(file: BinaryIO, path: Path, bulk: range) -> None:

@@ -6,7 +6,7 @@ from mustwin._core.errors import BadInputError
 
 
 def read_text(file: BinaryIO, name: str, most_bytes: int) -> str:
-    """Reads UTF-8, UTF-16 or GB18030, with or without a byte order mark."""
+    """Reads UTF-8, UTF-16 with a byte order mark, GB18030 or Windows-1252."""
     import charset_normalizer  # Slow to import, and most commands read no file.
 
     data = file.read(most_bytes + 1)
@@ -15,12 +15,12 @@ def read_text(file: BinaryIO, name: str, most_bytes: int) -> str:
     # Boards are mostly punctuation, which the default threshold would reject as noise.
     match = charset_normalizer.from_bytes(
         data,
-        cp_isolation=["utf_8", "utf_16", "gb18030"],
+        cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"],
         threshold=float("inf"),
         enable_fallback=False,
     ).best()
     if match is None:
-        raise BadInputError(f"{name} is not text in UTF-8, UTF-16 or GB18030. Save it as UTF-8.")
+        raise BadInputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
     return str(match)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined
-from mustwin._core.machine import lowest_bit
+from mustwin._core.machine import count_bits, lowest_bit
 
 FIELD_BITS = 5
 FIELD = 31
@@ -40,6 +40,32 @@ def place_of(side: int, stone: int) -> int:
 def living(side: int) -> int:
     """Sets the top bit of each field that is not zero, and no other bit."""
     return ((side & _FIELD_RESTS) + _FIELD_RESTS | side) & _FIELD_TOPS
+
+
+@inlined
+def stone_count(side: int) -> Any:
+    return count_bits(living(side))
+
+
+@inlined
+def stone_set(side: int) -> int:
+    """Bit n is set if stone n is on the board."""
+    stones = 0
+    for stone in range(6):
+        stones |= (place_of(side, stone) != 0) << stone
+    return stones
+
+
+def _faces(stones: int, stone: int) -> int:
+    def is_clear_up_to(face: int) -> bool:
+        between = set(range(min(face, stone), max(face, stone) + 1)) - {stone}
+        return not any(stones >> other & 1 for other in between)
+
+    return sum(1 << face for face in range(6) if stones >> stone & 1 and is_clear_up_to(face))
+
+
+# By set of stones and by stone, a bit for each face of the die that lets it move.
+FACES = np.array([[_faces(stones, stone) for stone in range(6)] for stones in range(64)], np.uint8)
 
 
 @inlined

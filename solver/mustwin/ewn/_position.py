@@ -42,7 +42,8 @@ class Move:
     direction: str
 
     def __post_init__(self) -> None:
-        if self.stone not in range(1, 13) or self.direction not in _directions(self.stone):
+        is_stone = is_whole(self.stone) and 1 <= self.stone <= 12
+        if not is_stone or self.direction not in _directions(self.stone):
             raise _not_a_move(str(self))
 
     @classmethod
@@ -145,8 +146,9 @@ class Position:
         moves = (Move(stone, direction) for stone in stones for direction in _directions(stone))
         return [move for move in moves if target_cell(self, move) is not None]
 
-    def play(self, move: Move) -> Position:
+    def play(self, move: Move | str) -> Position:
         """The position after a move of any of the mover's stones."""
+        move = Move.parse(move) if isinstance(move, str) else move
         require_unfinished(self)
         if move.stone not in self._own_stones or move.stone not in self.cells:
             raise BadInputError(f"{move} is illegal in '{self}': the mover has no such stone.")
@@ -195,10 +197,15 @@ def square_name(cell: int, size: int) -> str:
     return f"{'ABCDE'[cell % size]}{size - cell // size}"
 
 
+def is_whole(number: object) -> bool:
+    """True for Python's and NumPy's integers, but not for a bool."""
+    kind = type(number)
+    return kind is int or (isinstance(number, numbers.Integral) and kind is not bool)
+
+
 def checked_die(die: int, red_to_move: bool) -> int:
     """Brings a die to 1-6."""
-    is_number = type(die) is int or (isinstance(die, numbers.Integral) and type(die) is not bool)
-    if is_number and 1 <= die <= (6 if red_to_move else 12):
+    if is_whole(die) and 1 <= die <= (6 if red_to_move else 12):
         return (int(die) - 1) % 6 + 1
     allowed = "red rolls 1-6" if red_to_move else "blue rolls 1-6, which may be written 7-12"
     raise BadInputError(f"The die cannot be {die!r}: {allowed}.")

@@ -65,6 +65,7 @@ def test_a_nanjing_message_implies_the_die():
     blue = ONE_V_TWO.replace(" r", " b")
     expected = ewn("probe", blue, "--die", 3, "--json").json
     assert ewn("probe", MESSAGE, "--json").json == expected
+    assert open_tables().value(MESSAGE) == expected["value"]
     assert ewn("probe", blue, "--die", 9, "--json").json == expected
 
 

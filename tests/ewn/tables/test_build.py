@@ -94,24 +94,25 @@ def test_too_little_disk_is_refused_before_the_work(folder):
 
 
 @posix_only
-def test_a_disk_that_fills_leaves_only_whole_tables(folder):
-    script = """
+@pytest.mark.parametrize("step", ["create", "write", "publish"])
+def test_a_disk_that_fills_leaves_only_whole_tables(folder, step):
+    script = f"""
 import resource, sys
 from mustwin.ewn.cli import main
 from mustwin.ewn.tables._draft import Draft
-write = Draft.write
-def write_until_full(self, slab, content):
-    if self.layout.spec.material == "2v2" and slab.level == 10:
+step = Draft.{step}
+def step_until_full(self, *arguments):
+    if self.layout.spec.material == "2v2":
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-    write(self, slab, content)
-Draft.write = write_until_full
+    return step(self, *arguments)
+Draft.{step} = step_until_full
 main()
 """
     result = finish(start(sys.executable, "-c", script, "build", "--stones", 4, "--tables", folder))
     assert (result.status, "Traceback" in result.err) == (1, False)
     assert "Free some space" in result.err
     assert "ewn-5x5-2v2-16bit.h5" not in digests(folder)
-    assert ewn("verify", "--tables", folder).status == 0
+    assert len(list(folder.glob("ewn*"))) == len(digests(folder))
 
 
 @posix_only

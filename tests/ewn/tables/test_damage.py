@@ -71,6 +71,16 @@ def test_a_faulty_table_is_named_and_then_replaced(small_folder, spoil, cause, i
     assert [file.read_bytes() for file in small_folder.glob("*aside*")] == [spoilt] * is_kept
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not let a mapped file be replaced")
+def test_open_tables_recover_once_a_build_has_repaired_the_file(small_folder):
+    expected, tables = open_tables(small_folder).value(ONE_V_TWO), open_tables(small_folder)
+    damage_every_slab(table_path(small_folder, "1v2"))
+    with pytest.raises(DamagedTableError):
+        tables.value(ONE_V_TWO)
+    assert ewn("build", "--stones", 3, "--tables", small_folder).status == 0
+    assert tables.value(ONE_V_TWO) == expected
+
+
 def test_a_newer_format_is_refused_and_left_alone(small_folder):
     path = table_path(small_folder, "1v2")
     with h5py.File(path, "r+") as file:

@@ -1,5 +1,6 @@
 """The `ewn` command. Its modules import the heavy parts only once a command runs."""
 
+import contextlib
 import io
 import os
 import sys
@@ -30,7 +31,15 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _app(prog_name="ewn")
+        try:
+            _app(prog_name="ewn")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:  # Most likely a full disk behind standard output.
+        print(f"Input or output failed: {error}", file=sys.stderr)
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # Or Python would try to flush it again.
+        sys.exit(1)
     except MustwinError as error:
         print(error, file=sys.stderr)
         sys.exit(exit_status(error))

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from mustwin._core.errors import BadInputError
 from mustwin._core.text import counted, duration_text, size_text
 from mustwin.ewn.cli._options import Folder, Jobs, Json
 from mustwin.ewn.cli._output import columns, print_json
@@ -43,8 +42,6 @@ def build(
     if stones is not None or not wanted:
         wanted += specs_up_to(DEFAULT_STONES if stones is None else stones, board, bits)
     specs, folder = with_dependencies(wanted), folder_or_default(tables)
-    if folder.is_file():
-        raise BadInputError(f"{folder} is a file, but tables need a folder.")
 
     from mustwin._core.jobs import all_cores
     from mustwin.ewn.tables import _build

@@ -1,6 +1,5 @@
 """A finished table's file, open for reading."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Any
@@ -32,6 +31,9 @@ class TableFile:
         self.checked = np.zeros(self.layout.slab_count, np.bool)
 
     def _open(self) -> None:
+        with storage_errors("read", self.path):
+            if not self.path.is_file():
+                raise MisplacedFileError(f"{self.path} is not a file.")
         with storage_errors("read", self.path), self.path.open("rb") as file:
             with sealed.reading(file, self.path, TABLE_FORMAT) as content:
                 self._check_name(content.attrs)
@@ -76,10 +78,17 @@ class TableFile:
         self.checked[number] = True
 
     def _has_shrunk(self) -> bool:
-        with contextlib.suppress(OSError):
-            now = self.path.stat()
-            return os.path.samestat(now, self._status) and now.st_size < self.size
-        return False
+        now = self._status_now()
+        return os.path.samestat(now, self._status) and now.st_size < self.size
+
+    def is_replaced(self) -> bool:
+        return not os.path.samestat(self._status_now(), self._status)
+
+    def _status_now(self) -> os.stat_result:
+        try:
+            return self.path.stat()
+        except OSError:  # The map outlives the name.
+            return self._status
 
     def damage(self, cause: str) -> DamagedTableError:
         return DamagedTableError(f"{self.path} is damaged: {cause}. {self._cure()}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from mustwin._core.errors import BadInputError
 from mustwin._core.files import storage_errors
 from mustwin.ewn.tables._spec import Spec, in_order
 
@@ -15,7 +16,11 @@ DEFAULT_STONES = 5
 
 def folder_or_default(folder: str | os.PathLike[str] | None) -> Path:
     default = os.environ.get("EWN_TABLES") or platformdirs.user_data_path("mustwin", False) / "ewn"
-    return Path(os.path.expanduser(default if folder is None else folder)).absolute()  # noqa: PTH111
+    path = Path(os.path.expanduser(default if folder is None else folder)).absolute()  # noqa: PTH111
+    with storage_errors("read", path):
+        if path.is_file():
+            raise BadInputError(f"{path} is a file. Name the folder that holds the tables.")
+    return path
 
 
 def file_names(folder: Path) -> list[str]:

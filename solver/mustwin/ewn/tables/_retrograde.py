@@ -1,7 +1,6 @@
 """The backward pass: threads solve and write slabs, while one more flushes and publishes."""
 
 import functools
-import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,7 +24,6 @@ class BackwardPass:
         self._folder = folder
         layouts = [layout_of(spec) for spec in specs]
         self._drafts = {layout.spec: Draft(folder, layout) for layout in layouts}
-        self._creating = threading.Lock()
         self._schedule = Schedule(layouts)
         self._view = View(specs[0].board)
         for table in sound:
@@ -36,6 +34,9 @@ class BackwardPass:
     def run(self, jobs: int, on_entries: Callable[[int], None]) -> None:
         solve = functools.partial(self._solve_slabs, on_entries)
         try:
+            for draft in self._drafts.values():
+                unchecked = np.zeros(draft.layout.slab_count, np.bool)
+                self._view.attach(draft.layout, draft.create(), unchecked)
             run_together([self._keep_files, *[solve] * jobs], self._schedule.stop)
         finally:
             for draft in self._drafts.values():
@@ -47,18 +48,9 @@ class BackwardPass:
         while work := self._schedule.take_slab():
             spec, slab = work
             draft = self._drafts[spec]
-            if not self._view.holds(draft.layout):
-                self._create(draft)
             draft.write(slab, solver.solve(draft.layout, slab))
             self._schedule.slab_written(spec, slab)
             on_entries(slab.blocks * draft.layout.block_entries)
-
-    def _create(self, draft: Draft) -> None:
-        """As late as possible, so that the other workers have slabs to solve meanwhile."""
-        with self._creating:
-            if not self._view.holds(draft.layout):
-                unchecked = np.zeros(draft.layout.slab_count, np.bool)
-                self._view.attach(draft.layout, draft.create(), unchecked)
 
     def _keep_files(self) -> None:
         while chore := self._schedule.take_chore():

@@ -10,11 +10,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mustwin._core.errors import BadInputError
+from mustwin._core.errors import BadInputError, DamagedTableError
 from mustwin.ewn._answer import Answer, MoveValue, best_first, bounds_around, dice_by_move
 from mustwin.ewn._batch import Batch
 from mustwin.ewn._packed import list_successors, pack_one
-from mustwin.ewn._position import Position, read_position, require_unfinished, stone_counts
+from mustwin.ewn._position import (
+    Position,
+    is_whole,
+    read_position,
+    require_unfinished,
+    stone_counts,
+)
 from mustwin.ewn.tables._folder import folder_or_default, specs_in
 from mustwin.ewn.tables._lookup import value_at_hand
 from mustwin.ewn.tables._sampling import sample_positions
@@ -55,15 +61,18 @@ class Tables:
         return max((spec.error for spec in self._answering()), default=0.0)
 
     def value(self, position: Position | str) -> float:
-        """The value before the roll."""
+        """The value before the roll, or after it for a Nanjing message, which has a die."""
         if type(position) is not Position:
-            position = read_position(position)[0]
+            position, die = read_position(position)
+            if die is not None:
+                return self.probe(position, die).value or 0.0
         shelf = self._shelves.get(len(position.cells)) or self._shelf(len(position.cells))
         value: float = value_at_hand(shelf.array, position.cells, position.red_to_move)
         if value >= 0:
             return value
         require_unfinished(position)
-        return float(shelf.values(np.array([pack_one(position.cells, position.red_to_move)]))[0])
+        sides = np.array([pack_one(position.cells, position.red_to_move)])
+        return float(self._look_up(position.size, sides)[0])
 
     def probe(self, position: Position | str, die: int | None = None) -> Answer:
         """The value and each move's, with bounds. With a die, the value after that roll."""
@@ -88,9 +97,9 @@ class Tables:
         With `missing="nan"`, a position without a table gets NaN.
         """
         batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
-        shelf, values = self._shelf(batch.board**2), np.empty(batch.count)
+        values = np.empty(batch.count)
         for rows, sides in batch.chunks(_CHUNK_ROWS):
-            values[rows] = shelf.values(sides, skip_missing)
+            values[rows] = self._look_up(batch.board, sides, skip_missing)
         return values
 
     def move_values(
@@ -102,11 +111,11 @@ class Tables:
         and leftup.
         """
         batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
-        shelf, values = self._shelf(batch.board**2), np.empty((batch.count, 6, 3))
+        values = np.empty((batch.count, 6, 3))
         for rows, sides in batch.chunks(_CHUNK_ROWS // 8):
             successors = np.empty((len(sides), 6, 3, 2), np.int64)
             list_successors(batch.board, sides, successors)
-            theirs = shelf.values(successors.reshape(-1, 2), skip_missing)
+            theirs = self._look_up(batch.board, successors.reshape(-1, 2), skip_missing)
             values[rows] = 1 - theirs.reshape(-1, 6, 3)
         return values
 
@@ -122,10 +131,10 @@ class Tables:
 
         `material`, such as "2v3", keeps to one table. `board` is the largest built unless given.
         """
-        if not isinstance(n, int | np.integer) or not 0 <= n <= MOST_SAMPLES:
+        if not is_whole(n) or not 0 <= n <= MOST_SAMPLES:
             raise BadInputError(f"A sample has 0 to {MOST_SAMPLES:,} positions, not {n!r}.")
-        if seed is not None and seed < 0:
-            raise BadInputError(f"A seed is 0 or more, not {seed}.")
+        if seed is not None and (not is_whole(seed) or seed < 0):
+            raise BadInputError(f"A seed is a whole number from 0, not {seed!r}.")
         present = self._answering()
         board = max((spec.board for spec in present), default=5) if board is None else board
         wanted = spec_of_material("1v1" if material is None else material, board)
@@ -157,6 +166,18 @@ class Tables:
     def _shelf(self, cells: int) -> Shelf:
         shelves = self._shelves
         return shelves.get(cells) or shelves.setdefault(cells, Shelf(self._folder, isqrt(cells)))
+
+    def _look_up(
+        self, board: int, sides: NDArray[np.int64], skip_missing: bool = False
+    ) -> NDArray[np.float64]:
+        shelf = self._shelf(board**2)
+        try:
+            return shelf.values(sides, skip_missing)
+        except DamagedTableError:
+            if not any(table.is_replaced() for table in list(shelf.opened.values())):
+                raise
+        self.close()  # A build has repaired it since.
+        return self._shelf(board**2).values(sides, skip_missing)
 
     def _bounded_value(self, position: Position) -> tuple[float, tuple[float, float]]:
         value = self.value(position)
