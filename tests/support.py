@@ -1,7 +1,6 @@
 """Helpers that many tests share."""
 
 import contextlib
-import csv
 import io
 import json
 import os
@@ -23,29 +22,6 @@ ROOT = Path(__file__).parents[1]
 EWN = (sys.executable, "-m", "mustwin.ewn")
 ONE_V_TWO = "...../.1.../...../...c./...a. r"
 TWO_V_THREE = "...../.2.../..5.c/...a./...e. r"
-
-
-class Reference(NamedTuple):
-    position: Position
-    value: float
-    moves: dict[str, float]
-
-
-def reference_rows(name):
-    with (ROOT / "tests" / "data" / name).open() as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
-def references(*names):
-    return [
-        Reference(
-            Position.parse(row["position"]),
-            float(row["value"]),
-            {move: float(value) for move, value in (m.split("=") for m in row["moves"].split())},
-        )
-        for name in names
-        for row in reference_rows(f"values-{name}.tsv")
-    ]
 
 
 def mover_is_lopsided(position):

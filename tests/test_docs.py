@@ -5,7 +5,8 @@ import re
 import pytest
 
 from mustwin.ewn import open_tables
-from support import ROOT, references
+from references import references
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import joblib
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def all_cores() -> int:
@@ -52,3 +53,12 @@ def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -
             action(taken[0])
 
     run_together([loop] * jobs, stopped.set)
+
+
+def in_order(function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
+    """Like `map`, on threads. With one job it stays in this thread, where Ctrl-C arrives."""
+    if jobs == 1:
+        return map(function, items)
+    parallel = joblib.Parallel(jobs, backend="threading", return_as="generator")
+    results: Iterator[Result] = parallel(joblib.delayed(function)(item) for item in items)
+    return results

@@ -101,17 +101,17 @@ def advance(typing: Any, pointer: Any, elements: Any) -> Any:
 
 
 @_primitive
-def prefetch(typing: Any, address: Any) -> Any:
-    """Asks for a cache line ahead of its use. Any address is safe."""
+def prefetch(typing: Any, place: Any) -> Any:
+    """Asks for the cache line at an address or a pointer ahead of its use. Any address is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading, keep, as_data = _INT32(0), _INT32(3), _INT32(1)
-        line = builder.inttoptr(arguments[0], _BYTE_POINTER)
-        builder.call(function, [line, for_reading, keep, as_data])
+        convert = builder.bitcast if isinstance(place, types.CPointer) else builder.inttoptr
+        builder.call(function, [convert(arguments[0], _BYTE_POINTER), for_reading, keep, as_data])
 
-    return types.void(types.int64), generate
+    return types.void(place), generate
 
 
 @_primitive

@@ -29,6 +29,11 @@ def quoted(text: str, most_characters: int = 60) -> str:
     return repr(text if len(text) <= most_characters else f"{text[:most_characters]} [...]")
 
 
+def printable(text: str) -> str:
+    """Escapes whatever could steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def size_text(size: float) -> str:
     for unit in ("bytes", "kB", "MB", "GB", "TB"):
         if size < 999.5:

@@ -11,10 +11,14 @@ from mustwin._core.errors import (
     MustwinError,
     StorageError,
 )
+from mustwin.arena._players import Limit
 from mustwin.ewn._answer import Answer, MoveValue
 from mustwin.ewn._position import Move, Position
 
 if TYPE_CHECKING:
+    from mustwin.ewn.players._catalogue import make_player
+    from mustwin.ewn.search._analysis import analyse
+    from mustwin.ewn.search._solver import solve
     from mustwin.ewn.tables._tables import Tables, open_tables
 
 __all__ = [
@@ -22,6 +26,7 @@ __all__ = [
     "BadInputError",
     "DamagedTableError",
     "GameOverError",
+    "Limit",
     "MissingTableError",
     "Move",
     "MoveValue",
@@ -29,11 +34,20 @@ __all__ = [
     "Position",
     "StorageError",
     "Tables",
+    "analyse",
+    "make_player",
     "open_tables",
+    "solve",
 ]
 
 # These load numba, which takes half a second, so they wait until they are asked for.
-_LAZY = {"Tables": "tables._tables", "open_tables": "tables._tables"}
+_LAZY = {
+    "Tables": "tables._tables",
+    "open_tables": "tables._tables",
+    "analyse": "search._analysis",
+    "solve": "search._solver",
+    "make_player": "players._catalogue",
+}
 
 if not TYPE_CHECKING:
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from mustwin.ewn._position import DICE, Move, Position
@@ -31,8 +32,9 @@ class MoveValue:
 class Answer:
     """The chance that the side to move wins: before the roll, or after it if `die` is set.
 
-    The true value lies within `bounds`, and `source` says where the answer comes from. `moves` is
-    ordered best first, and with a die holds only the moves that it allows.
+    `source` is "table" or "solved" for an exact value, "bounded" if `value` is None, and "search"
+    for an estimate. The true value lies within `bounds`, which an estimate does not have. `moves`
+    is ordered best first, and with a die holds only the moves that it allows.
     """
 
     position: Position
@@ -41,9 +43,12 @@ class Answer:
     bounds: Bounds | None
     source: str
     moves: tuple[MoveValue, ...]
+    depth: int | None = None  # In plies, of a search.
+    fraction: Fraction | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
+        extras = {"depth": self.depth, "fraction": self.fraction is not None and str(self.fraction)}
         return {
             "position": str(self.position),
             "die": self.die,
@@ -51,7 +56,7 @@ class Answer:
             "bounds": self.bounds and list(self.bounds),
             "source": self.source,
             "moves": [move.to_dict() for move in self.moves],
-        }
+        } | {name: extra for name, extra in extras.items() if extra}
 
 
 def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, ...]]:

@@ -227,10 +227,21 @@ def read_position(source: Position | str, die: int | None = None) -> tuple[Posit
     return source, face
 
 
+def has_reached_goal(position: Position) -> bool:
+    return position.cells[-1] in RED_STONES or position.cells[0] in BLUE_STONES
+
+
+def legal_moves_or_fail(position: Position, die: int) -> list[Move]:
+    """For a player, who needs a die and a game that is not over."""
+    moves = position.legal_moves(checked_die(die, position.red_to_move))
+    if not moves:
+        require_unfinished(position)
+    return moves
+
+
 def require_unfinished(position: Position) -> None:
     winner = position.winner
     if winner:
-        cells = position.cells
-        at_goal = cells[-1] in RED_STONES if winner == "red" else cells[0] in BLUE_STONES
+        at_goal = has_reached_goal(position)
         how = "reaching the far corner" if at_goal else "capturing every enemy stone"
         raise GameOverError(f"The game is over in '{position}': {winner} has won by {how}.")

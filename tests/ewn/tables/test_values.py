@@ -8,10 +8,10 @@ from hypothesis import given
 
 from mustwin.ewn import Position, open_tables
 from mustwin.ewn._position import move_index
-from support import positions, reference_rows, references
+from references import reference_rows, references
+from support import positions
 
 ROWS = references("2-to-5-stones", "small-boards")
-_ROUNDING = 1e-12  # Of the reference files.
 
 
 @pytest.fixture(scope="module", params=[("coarse_folder", 5e-5), ("fine_folder", 2e-8)])
@@ -23,14 +23,8 @@ def tables_and_tolerance(request):
 
 def test_every_reference_value_and_move_lies_within_its_bounds(tables_and_tolerance):
     tables, tolerance = tables_and_tolerance
-    for row in ROWS:
-        answer = tables.probe(row.position)
-        moves = {str(option.move): option for option in answer.moves}
-        assert moves.keys() == row.moves.keys()
-        for found, exact in [(answer, row.value), *((moves[m], row.moves[m]) for m in moves)]:
-            assert found.bounds[0] - _ROUNDING <= exact <= found.bounds[1] + _ROUNDING
-            assert abs(found.value - exact) <= min(tolerance, tables.error)
-            assert found.value not in (0, 1) or found.value == exact
+    worst = max(row.error_of(tables.probe(row.position)) for row in ROWS)
+    assert worst <= min(tolerance, tables.error)
 
 
 def test_zero_and_one_stand_exactly_where_the_result_is_certain(tables_and_tolerance):

@@ -8,20 +8,23 @@ import sys
 import typer
 
 from mustwin._core.errors import MustwinError
-from mustwin.ewn.cli import _build, _inspect, _probe, _sample
+from mustwin.ewn.cli import _build, _inspect, _match, _probe, _sample, _solve
 from mustwin.ewn.cli._output import exit_status
 
 __all__ = ["main"]
 
 _app = typer.Typer(
-    help="Exact endgame tables for the dice game EinStein wuerfelt nicht!",
+    help="Exact endgame tables, a solver and players for the dice game EinStein wuerfelt nicht!",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (_build.build, _inspect.info, _inspect.verify, _probe.probe, _sample.sample):
+for _command in (
+    *(_build.build, _inspect.info, _inspect.verify, _probe.probe, _sample.sample),
+    *(_solve.solve, _solve.analyse, _match.match),
+):
     _app.command()(_command)
 
 

@@ -18,7 +18,9 @@ def answer_text(answer: Answer) -> str:
 def answer_line(answer: Answer) -> str:
     """One row of a table. A best move is only defined once the die is known."""
     cells = [str(answer.position), _chance(answer.value, answer.bounds), answer.source]
-    if answer.die is not None:
+    if answer.fraction is not None:
+        cells.append(str(answer.fraction))
+    if answer.die is not None and answer.value is not None:
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
 
@@ -43,12 +45,20 @@ def move_text(position: Position, move: Move) -> str:
 def _headline(answer: Answer) -> str:
     colour = "Red" if answer.position.red_to_move else "Blue"
     when = "to move" if answer.die is None else f"has rolled {answer.die}, and"
-    low, high = answer.bounds or (0, 1)
-    error = max(high - (answer.value or 0), (answer.value or 0) - low)
-    trust = f"to within {_rounded_up(100 * error)} points" if error else "certain"
-    return (
-        f"{colour} {when} wins {_chance(answer.value, answer.bounds)} (from the tables, {trust})."
-    )
+    headline = f"{colour} {when} wins {_chance(answer.value, answer.bounds)} ({_trust(answer)})."
+    return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
+
+
+def _trust(answer: Answer) -> str:
+    if answer.bounds is None:
+        return f"an estimate, from a search to depth {answer.depth}"
+    if answer.value is None:
+        return "proven bounds; not solved"
+    origin = "from the tables" if answer.source == "table" else "solved"
+    error = max(answer.bounds[1] - answer.value, answer.value - answer.bounds[0])
+    if error == 0:
+        return f"{origin}, certain"
+    return f"{origin}, to within {_rounded_up(max(100 * error, 10**-_MOST_DECIMALS))} points"
 
 
 def _choices(answer: Answer) -> str:
@@ -66,15 +76,18 @@ def _choices(answer: Answer) -> str:
                     label if is_best else "",
                     move_text(answer.position, option.move),
                     _chance(option.value, option.bounds),
-                    "best" if is_best else _loss(options[0], option),
+                    _loss(options, option),
                 )
             )
     return columns(rows, "<<>>")
 
 
-def _loss(best: MoveValue, other: MoveValue) -> str:
-    if best.value is None or other.value is None:
+def _loss(options: list[MoveValue], other: MoveValue) -> str:
+    best = options[0]
+    if best.value is None or other.value is None or any(o.value is None for o in options):
         return ""
+    if other is best:
+        return "best"
     decimals = min(_decimals(best.bounds), _decimals(other.bounds))
     if best.value in (0, 1) and other.value in (0, 1):
         decimals = 0
@@ -83,8 +96,11 @@ def _loss(best: MoveValue, other: MoveValue) -> str:
 
 def _chance(value: float | None, bounds: Bounds | None) -> str:
     """Only a certain result reads as 0% or 100%."""
+    if bounds is None:
+        return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
     if value is None:
-        return "unknown"
+        low, high = math.floor(10_000 * bounds[0]), math.ceil(10_000 * bounds[1])
+        return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
     if bounds in ((0, 0), (1, 1)):
         return f"{value:.0%}"
     decimals = _decimals(bounds)

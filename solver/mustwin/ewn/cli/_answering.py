@@ -10,15 +10,27 @@ from mustwin._core.errors import BadInputError, MustwinError
 from mustwin._core.text import quoted
 from mustwin.ewn._answer import Answer
 from mustwin.ewn._position import Position, checked_die, read_position, require_unfinished
-from mustwin.ewn._position_file import PositionFile, read_position_file
+from mustwin.ewn._position_file import PositionFile, Row, read_position_file
 from mustwin.ewn.cli._answer_text import answer_line, answer_text
-from mustwin.ewn.cli._output import exit_status, print_json
+from mustwin.ewn.cli._output import INTERRUPTED, exit_status, print_json
 
 Answerer = Callable[[Position, int | None], Answer]
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what was known by then."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
 def print_answers(
-    words: list[str] | None, file: str | None, die: int | None, as_json: bool, answerer: Answerer
+    words: list[str] | None,
+    file: str | None,
+    die: int | None,
+    as_json: bool,
+    answerer: Answerer,
+    jobs: int = 1,
 ) -> None:
     if words == ["-"] and file is None:
         words, file = None, "-"
@@ -32,14 +44,21 @@ def print_answers(
         require_unfinished(position)
         return answerer(position, roll)
 
-    if file is not None:
-        _print_rows(_read(file), as_json, answer_to)
-        return
-    answer = answer_to(" ".join(words or []))
-    if as_json:
-        print_json(answer.to_dict())
-    else:
-        print(answer_text(answer))
+    def show(answer: Answer) -> None:
+        if as_json:
+            print_json(answer.to_dict())
+        else:
+            print(answer_text(answer) if file is None else answer_line(answer))
+
+    try:
+        if file is None:
+            show(answer_to(" ".join(words or [])))
+        else:
+            _print_rows(_read(file), answer_to, show, as_json, jobs)
+    except Interrupted as stop:
+        print("Interrupted. This much is proven:", file=sys.stderr)
+        show(stop.answer)
+        raise Exit(INTERRUPTED) from None
 
 
 def _read(name: str) -> PositionFile:
@@ -52,22 +71,33 @@ def _read(name: str) -> PositionFile:
         raise BadInputError(f"Cannot read {name}: {error.strerror}.") from error
 
 
-def _print_rows(file: PositionFile, as_json: bool, answer_to: Callable[[str], Answer]) -> None:
+def _print_rows(
+    file: PositionFile,
+    answer_to: Callable[[str], Answer],
+    show: Callable[[Answer], None],
+    as_json: bool,
+    jobs: int,
+) -> None:
+    from mustwin._core.jobs import in_order
+
+    def attempt(row: Row) -> Answer | MustwinError:
+        try:
+            return answer_to(row.text)
+        except MustwinError as error:
+            return error
+
     if heading := file.guessed_heading:
         print(f"Line {heading.line} is taken as a heading: {quoted(heading.text)}", file=sys.stderr)
     status = 0
-    for row in file.positions:
-        try:
-            answer = answer_to(row.text)
-        except MustwinError as error:
-            status = max(status, exit_status(error))
-            if as_json:
-                print_json({"line": row.line, "error": str(error)})
-            else:
-                print(f"Line {row.line}: {error}", file=sys.stderr)
+    for row, result in zip(file.positions, in_order(attempt, file.positions, jobs), strict=True):
+        if isinstance(result, Answer):
+            show(result)
+            if result.source != "table":  # It took a while, and so may the next.
+                sys.stdout.flush()
+            continue
+        status = max(status, exit_status(result))
+        if as_json:
+            print_json({"line": row.line, "error": str(result)})
         else:
-            if as_json:
-                print_json(answer.to_dict())
-            else:
-                print(answer_line(answer))
+            print(f"Line {row.line}: {result}", file=sys.stderr)
     raise Exit(status)

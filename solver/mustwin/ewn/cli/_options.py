@@ -39,3 +39,6 @@ PositionsFile = Annotated[
     ),
 ]
 Die = Annotated[int | None, Option(metavar="D", help="Answer for after this roll.")]
+RequireTables = Annotated[
+    bool, Option("--require-tables", help="Fail rather than search without tables.")
+]

@@ -6,6 +6,8 @@ from typing import Any
 
 from mustwin._core.errors import BadInputError, MustwinError
 
+INTERRUPTED = 130
+
 
 def exit_status(error: MustwinError) -> int:
     return 2 if isinstance(error, BadInputError) else 1

@@ -58,6 +58,14 @@ def read(handle: int) -> Any:
     return uint16_at(handle)[0] / _SCALE_16
 
 
+@inlined
+def read_scaled(handle: int, scale: int) -> Any:
+    """An entry as an integer of a finer scale, which is a power of six too."""
+    if handle & 1:
+        return np.int64(uint32_at(handle - 1)[0]) * (scale // _SCALE_32)
+    return np.int64(uint16_at(handle)[0]) * (scale // _SCALE_16)
+
+
 @compiled
 def value_at_hand(views: NDArray[Any], cells: bytes, red_to_move: bool) -> Any:
     """A position's value, or -1 if it takes more than a look."""

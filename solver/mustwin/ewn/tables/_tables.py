@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from math import isqrt
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mustwin._core.errors import BadInputError, DamagedTableError
+from mustwin._core.errors import BadInputError, DamagedTableError, MissingTableError
 from mustwin.ewn._answer import Answer, MoveValue, best_first, bounds_around, dice_by_move
 from mustwin.ewn._batch import Batch
 from mustwin.ewn._packed import list_successors, pack_one
@@ -21,11 +22,12 @@ from mustwin.ewn._position import (
     require_unfinished,
     stone_counts,
 )
-from mustwin.ewn.tables._folder import folder_or_default, specs_in
+from mustwin.ewn.tables._folder import build_command, folder_or_default, specs_in
 from mustwin.ewn.tables._lookup import value_at_hand
 from mustwin.ewn.tables._sampling import sample_positions
 from mustwin.ewn.tables._shelf import Shelf, missing_table
 from mustwin.ewn.tables._spec import Spec, spec_of_material
+from mustwin.ewn.tables._supply import Supply, no_supply
 
 MOST_SAMPLES = 100_000_000
 _CHUNK_ROWS = 1 << 14
@@ -50,6 +52,7 @@ class Tables:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self._folder = folder_or_default(folder)
         self._shelves: dict[int, Shelf] = {}  # By the board's number of cells.
+        self._supplies: dict[int, Supply] = {}
 
     @property
     def folder(self) -> Path:
@@ -149,7 +152,7 @@ class Tables:
 
     def close(self) -> None:
         """Lets go of the files. A later lookup opens them again."""
-        self._shelves = {}
+        self._shelves, self._supplies = {}, {}
 
     def __enter__(self) -> Self:
         return self
@@ -189,6 +192,27 @@ class Tables:
         opened = [t.spec for s in list(self._shelves.values()) for t in list(s.opened.values())]
         by_material = {spec[:3]: spec for spec in [*specs_in(self._folder), *opened]}
         return [by_material[key] for key in sorted(by_material)]
+
+
+def supply_of(tables: Tables | None, board: int) -> Supply:
+    """The leaves for a search, with every table that is there now opened."""
+    if tables is None:
+        return no_supply(board)
+    supplies = tables._supplies
+    supply = supplies.get(board) or supplies.setdefault(board, Supply(tables._shelf(board**2)))
+    supply.open_all()
+    return supply
+
+
+def notice_if_missing(tables: Tables, board: int, required: bool = False) -> None:
+    """Warns, or raises if they are `required`, when a search would have no table to use."""
+    if supply_of(tables, board).materials:
+        return
+    cure = build_command(tables.folder, Spec(board, 1, 1, 16))
+    message = f"There are no {board}x{board} tables in {tables.folder}. Build them with: {cure}"
+    if required:
+        raise MissingTableError(message)
+    logging.getLogger("mustwin").warning("Searching without tables. %s", message)
 
 
 def _skips(missing: str) -> bool:

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.machine import LANES
+from mustwin._core.memory import aligned_zeros
 from mustwin.ewn.tables._labellings import labellings
 from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._steps import rolled_slots
 from mustwin.ewn.tables._successors import SUCCESSOR
-
-_CACHE_LINE = 64
 
 
 class Workspace(NamedTuple):
@@ -45,9 +44,7 @@ def workspace_for(spec: Spec) -> Workspace:
     np.add.at(faces, (rolled[..., 0], rolled[..., 1], np.arange(rows)[:, None]), 1)
 
     def planes(count: int) -> NDArray[Any]:
-        size = count * height * width * spec.bits // 8
-        memory = np.zeros(size + _CACHE_LINE, np.uint8)
-        return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(spec.dtype)
+        return aligned_zeros(count * height * width, spec.dtype)
 
     return Workspace(
         stones=spec.mover,

@@ -1,0 +1,122 @@
+"""Training positions from self-play, labelled by the tables or by one ply of the network."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.dice import random_below
+from mustwin.ewn._packed import (
+    FACES,
+    FIELD_BITS,
+    after_step,
+    cleared,
+    place_of,
+    stone_count,
+    stone_set,
+    target_of,
+)
+from mustwin.ewn.search._features import MOST_ACTIVE, list_features
+from mustwin.ewn.search._network import network_chance
+from mustwin.ewn.tables._lookup import find, read
+
+TABLE_STONES = 5
+_HOME = np.array([1, 2, 3, 6, 7, 11])
+_SCATTERED_PERCENT = 6
+# Search also visits what follows a poor move. Each game has one of these rates of random moves.
+_RANDOM_PERCENTS = np.array([0, 5, 10, 15, 25, 50])
+
+
+class Samples(NamedTuple):
+    features: NDArray[np.uint16]
+    counts: NDArray[np.int64]
+    labels: NDArray[np.float32]
+
+    @classmethod
+    def empty(cls, count: int) -> "Samples":
+        features = np.zeros((count, MOST_ACTIVE), np.uint16)
+        return cls(features, np.zeros(count, np.int64), np.zeros(count, np.float32))
+
+
+@compiled
+def play(tools: Any, random: NDArray[np.uint64], after: NDArray[np.float64], out: Samples) -> None:
+    """`tools` holds the network, the race table, scratch and the view. `after` is (6, 3)."""
+    records = tools[0][0], tools[1][0], tools[2][0], tools[3][0]
+    mover = waiter = random_percent = 0
+    for row in range(len(out.labels)):
+        if mover == 0:
+            mover, waiter = _start(random)
+            random_percent = _RANDOM_PERCENTS[random_below(random, len(_RANDOM_PERCENTS))]
+        out.labels[row] = _look_ahead(records, mover, waiter, after)
+        out.counts[row] = list_features(records[1], records[2], mover, waiter)
+        for place in range(out.counts[row]):
+            out.features[row, place] = records[2].active[place]
+        at_random = random_below(random, 100) < random_percent
+        mover, waiter = _move(random, mover, waiter, after, at_random)
+
+
+@subroutine
+def _look_ahead(records: Any, mover: int, waiter: int, after: Any) -> float:
+    network, race, scratch, view = records
+    for stone in range(6):
+        for direction in range(3):
+            target = target_of(5, place_of(mover, stone), direction)
+            next_mover, next_waiter = after_step(5, mover, waiter, stone, target)
+            if target == 0:
+                chance = -1.0
+            elif next_mover == 0:
+                chance = 1.0
+            elif stone_count(next_mover) + stone_count(next_waiter) <= TABLE_STONES:
+                chance = 1 - read(find(view, next_mover, next_waiter))
+            else:
+                chance = 1 - network_chance(network, race, scratch, next_mover, next_waiter)
+            after[stone, direction] = chance
+    total, faces = 0.0, FACES[stone_set(mover)]
+    for face in range(6):
+        best = 0.0
+        for stone in range(6):
+            if faces[stone] >> face & 1:
+                best = max(best, after[stone, 0], after[stone, 1], after[stone, 2])
+        total += best
+    return total / 6
+
+
+@inlined
+def _move(random: Any, mover: int, waiter: int, after: Any, at_random: bool) -> tuple[int, int]:
+    face, faces = random_below(random, 6), FACES[stone_set(mover)]
+    best, chosen = -1.0, (0, 0)
+    for stone in range(6):
+        for direction in range(3):
+            if faces[stone] >> face & 1 and after[stone, direction] >= 0:
+                merit = random_below(random, 1000) if at_random else after[stone, direction]
+                if merit > best:
+                    target = target_of(5, place_of(mover, stone), direction)
+                    best, chosen = merit, after_step(5, mover, waiter, stone, target)
+    return chosen
+
+
+@subroutine
+def _start(random: Any) -> tuple[int, int]:
+    if random_below(random, 100) >= _SCATTERED_PERCENT:
+        return _set_up(random), _set_up(random)
+    while True:  # Users also ask about positions that no game would reach.
+        mover = waiter = 0
+        for _ in range(2 + random_below(random, 12)):
+            place, stone = 1 + random_below(random, 24), random_below(random, 6)
+            if place_of(mover, stone) == 0:
+                mover = cleared(mover, place) | place << FIELD_BITS * stone
+                mover, waiter = cleared(waiter, 26 - place), mover
+        if mover and waiter:
+            return mover, waiter
+
+
+@inlined
+def _set_up(random: Any) -> int:
+    side = 0
+    for place in _HOME:
+        stone = random_below(random, 6)
+        while place_of(side, stone):
+            stone = random_below(random, 6)
+        side |= place << FIELD_BITS * stone
+    return side

@@ -1,0 +1,39 @@
+"""Work that must not hold its caller past a deadline, even while it waits for a disk."""
+
+import threading
+import time
+from collections.abc import Callable
+
+MustStop = Callable[[], bool]
+
+_SECONDS_TO_WIND_UP = 0.002
+
+
+def stop_after(seconds: float | None) -> MustStop:
+    if seconds is None:
+        return lambda: False
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() >= deadline
+
+
+def run_until(deadline: float, work: Callable[[MustStop], None]) -> None:
+    """Returns when `work` has, or else at the deadline, which is in `time.monotonic` seconds.
+
+    `work` should publish its results as it goes, and return soon once its argument says so.
+    """
+    abandoned, failures = threading.Event(), []
+
+    def run() -> None:
+        try:
+            work(lambda: abandoned.is_set() or time.monotonic() >= deadline - _SECONDS_TO_WIND_UP)
+        except Exception as error:
+            failures.append(error)
+
+    worker = threading.Thread(target=run, daemon=True)
+    worker.start()
+    try:
+        worker.join(max(deadline - time.monotonic(), 0))
+    finally:
+        abandoned.set()
+    if failures:
+        raise failures[0]

@@ -1,0 +1,1 @@
+"""Matches between players of any game of two sides. Knows no game."""

@@ -1,0 +1,1 @@
+"""Players, and the game as the arena sees it."""

@@ -1,0 +1,1 @@
+"""Exact solving and search beyond the tables."""

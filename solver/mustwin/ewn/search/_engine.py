@@ -1,0 +1,139 @@
+"""One thread's memory for compiled search, driven from Python in short slices."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mustwin._core.deadline import MustStop
+from mustwin._core.memory import aligned_zeros
+from mustwin.ewn.search._expectimax import reach_of, search
+from mustwin.ewn.search._memo import BUCKET_WORDS, GENERATIONS, move_entries
+from mustwin.ewn.search._network import shipped_network
+from mustwin.ewn.search._race import race_table
+from mustwin.ewn.search._state import CERTAIN, MOST_WANTED, RACE, STATE, new_stack
+from mustwin.ewn.tables._supply import Supply, no_supply
+
+Sides = tuple[int, int]
+Interval = tuple[int, int]
+
+SLICE_NODES = 2000  # About a millisecond. The memo lets the next slice go on from there.
+_WORDS_MOVED_AT_ONCE = 1 << 20
+
+
+class Engine:
+    def __init__(self, buckets: int) -> None:
+        self._states = np.zeros(1, STATE)
+        self._state: Any = self._states[0]
+        self._stack = new_stack()
+        self._memo = aligned_zeros(buckets * BUCKET_WORDS, np.int64)
+        self._supply = no_supply(5)
+
+    @property
+    def buckets(self) -> int:
+        return len(self._memo) // BUCKET_WORDS
+
+    @property
+    def nodes(self) -> int:
+        return int(self._state["nodes"])
+
+    @property
+    def load(self) -> float:
+        """Entries added since the start, as a share of those that fit."""
+        return int(self._state["entries_added"]) / (2 * self.buckets)
+
+    @property
+    def table_error(self) -> float:
+        """A bound on the error of every table entry read since the start."""
+        return self._supply.error_of(int(self._state["materials_used"]))
+
+    def start(self, supply: Supply, horizon: int, waits_for_slabs: bool = True) -> None:
+        """Forgets all earlier searches, so that they cannot affect the next."""
+        state, board = self._state, supply.board
+        state["generation"] = state["generation"] % (GENERATIONS - 1) + 1
+        if state["generation"] == 1 and state["board"]:
+            self._memo[:] = 0
+        state["board"], state["horizon"], state["buckets"] = board, horizon, self.buckets
+        state["mirror"], state["cells_ahead"] = _by_place(board)
+        state["nodes"] = state["entries_added"] = state["materials_used"] = 0
+        state["waits_for_slabs"] = waits_for_slabs
+        self._supply = supply
+
+    def reach(self, sides: Sides) -> float:
+        return reach_of(self._states, *sides)
+
+    def advance(
+        self,
+        sides: Sides,
+        depth: int,
+        alpha: int = 0,
+        beta: int = CERTAIN,
+        nodes: int = SLICE_NODES,
+    ) -> Interval:
+        """Searches for one slice, and returns the bounds so far."""
+        state, supply = self._state, self._supply
+        state["node_limit"], state["wanted_count"] = state["nodes"] + nodes, 0
+        state["materials"], state["table_stones"] = supply.materials, supply.most_stones
+        arrays = self._states, supply.array, race_table(supply.board), shipped_network(), self._memo
+        bounds = search(arrays, *self._stack, *sides, depth, alpha, beta)
+        if state["wanted_count"]:
+            wanted = state["wanted"][: min(state["wanted_count"], MOST_WANTED)].tolist()
+            (supply.check if state["waits_for_slabs"] else supply.check_soon)(wanted)
+        return bounds
+
+    def settle(self, sides: Sides, depth: int, beta: int, must_stop: MustStop) -> Interval | None:
+        """The value, or a lower bound of at least `beta`. None if it had to stop."""
+        while not must_stop():
+            low, high = self.advance(sides, depth, 0, beta)
+            if low == high or low >= beta:
+                return low, high
+        return None
+
+    def grow(self, buckets: int, must_stop: MustStop) -> None:
+        larger = aligned_zeros(buckets * BUCKET_WORDS, np.int64)
+        for start in range(0, len(self._memo), _WORDS_MOVED_AT_ONCE):
+            if must_stop():
+                return
+            stretch = self._memo[start:][:_WORDS_MOVED_AT_ONCE]
+            move_entries(stretch, larger, int(self._state["generation"]))
+        self._memo, self._state["buckets"] = larger, buckets
+
+    def warm_up(self, board: int) -> None:
+        """Compiles or loads the code, and the evaluators' tables."""
+        self.start(no_supply(board), RACE)
+        self.advance((1, 1), 1)
+        self.reach((1, 1))
+        move_entries(self._memo[:0], self._memo, 0)
+
+    def touch_memory(self) -> None:
+        """The first use of a page is slow, and should not fall within a player's time."""
+        self._memo[:: 4096 // self._memo.itemsize] |= 0
+
+
+_idle: dict[int, list[Engine]] = {}
+
+
+@contextlib.contextmanager
+def borrowed_engine(buckets: int) -> Iterator[Engine]:
+    """An engine that no other thread is using, not even one that is stuck on a slow disk."""
+    idle = _idle.setdefault(buckets, [])
+    try:
+        engine = idle.pop()
+    except IndexError:
+        engine = Engine(buckets)
+    try:
+        yield engine
+    finally:
+        engine.start(no_supply(5), RACE)  # Lets go of the tables.
+        idle.append(engine)
+
+
+@functools.cache
+def _by_place(board: int) -> Any:
+    rows, columns = np.indices((board, board)).reshape(2, -1)
+    mirror, cells_ahead = np.zeros(32, np.uint8), np.ones(32, np.uint8)
+    mirror[1 : board**2 + 1] = columns * board + rows + 1
+    cells_ahead[1 : board**2 + 1] = (board - rows) * (board - columns)
+    return mirror, cells_ahead

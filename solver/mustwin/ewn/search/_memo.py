@@ -1,0 +1,113 @@
+"""The transposition table: proven bounds on a position's value at one depth.
+
+A bucket holds two entries in one cache line. A new entry replaces the one that took less work.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin._core.compiled import compiled, inlined
+from mustwin._core.machine import advance, lowest_bit, prefetch, start_of
+from mustwin.ewn._packed import FIELD, FIELD_BITS, living, place_of
+from mustwin.ewn.search._state import CERTAIN, TO_THE_END
+
+BUCKET_WORDS = 8
+BUCKET_BYTES = 8 * BUCKET_WORDS
+_KEY, _LOW, _HIGH, _NOTE = range(4)
+_SECOND = 4
+# A note is | work: 31 bits | generation: 25 bits | depth: 7 bits |.
+_DEPTH_BITS, _WORK_SHIFT = 7, 32
+_TAG = (1 << _WORK_SHIFT) - 1
+_MOST_WORK = (1 << 31) - 1
+GENERATIONS = 1 << _WORK_SHIFT - _DEPTH_BITS
+
+_SIDE_BITS = 6 * FIELD_BITS
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def key_of(state: Any, mover: int, waiter: int, depth: int) -> Any:
+    """Positions alike by symmetry share a key, unless an evaluator could tell them apart."""
+    if depth != TO_THE_END:
+        return mover << _SIDE_BITS | waiter
+    plain = _renumbered(mover) << _SIDE_BITS | _renumbered(waiter)
+    image = _renumbered(_mirrored(state, mover)) << _SIDE_BITS
+    return min(plain, image | _renumbered(_mirrored(state, waiter)))
+
+
+@inlined
+def _renumbered(side: int) -> Any:
+    """The least of the sides that the die cannot tell from this one."""
+    stones, turned = living(side), 0
+    for stone in range(6):
+        turned = turned << FIELD_BITS | place_of(side, stone)
+    lone = side >> lowest_bit(stones) - (FIELD_BITS - 1) & FIELD
+    return min(side, turned) if stones & stones - 1 else lone
+
+
+@inlined
+def _mirrored(state: Any, side: int) -> Any:
+    image = 0
+    for stone in range(6):
+        image |= np.int64(state.mirror[place_of(side, stone)]) << FIELD_BITS * stone
+    return image
+
+
+@inlined
+def _bucket(memo: Any, buckets: int, key: int, depth: int) -> Any:
+    """Buckets keep their order when the table grows, so that growing writes in sequence."""
+    mixed = np.uint64(key ^ key >> 29 ^ depth << 53) * _MIXER >> np.uint64(32)
+    return advance(memo, np.int64(mixed * np.uint64(buckets) >> np.uint64(32)) * BUCKET_WORDS)
+
+
+@inlined
+def fetch_early(state: Any, memo: Any, key: int, depth: int) -> None:
+    prefetch(_bucket(memo, state.buckets, key, depth))
+
+
+@inlined
+def recall(state: Any, memo: Any, key: int, depth: int) -> tuple[Any, Any]:
+    bucket, tag = _bucket(memo, state.buckets, key, depth), state.generation << _DEPTH_BITS | depth
+    for entry in (0, _SECOND):
+        if bucket[entry + _KEY] == key and bucket[entry + _NOTE] & _TAG == tag:
+            return bucket[entry + _LOW], bucket[entry + _HIGH]
+    return 0, CERTAIN
+
+
+@inlined
+def remember(state: Any, memo: Any, key: int, depth: int, low: int, high: int, work: int) -> None:
+    bucket, tag = _bucket(memo, state.buckets, key, depth), state.generation << _DEPTH_BITS | depth
+    entry = _weaker(bucket, state.generation)
+    state.entries_added += 1
+    for other in (0, _SECOND):
+        if bucket[other + _KEY] == key and bucket[other + _NOTE] & _TAG == tag:
+            entry, work = other, work + (bucket[other + _NOTE] >> _WORK_SHIFT)
+            state.entries_added -= 1
+    bucket[entry + _KEY], bucket[entry + _LOW], bucket[entry + _HIGH] = key, low, high
+    bucket[entry + _NOTE] = min(work, _MOST_WORK) << _WORK_SHIFT | tag
+
+
+@inlined
+def _weaker(bucket: Any, generation: int) -> int:
+    first = _worth(bucket[_NOTE], generation)
+    return 0 if first <= _worth(bucket[_SECOND + _NOTE], generation) else _SECOND
+
+
+@inlined
+def _worth(note: int, generation: int) -> int:
+    return note >> _WORK_SHIFT if (note & _TAG) >> _DEPTH_BITS == generation else -1
+
+
+@compiled
+def move_entries(old: NDArray[np.int64], new: NDArray[np.int64], generation: int) -> None:
+    """Copies a stretch of one table into a larger one."""
+    for start in range(0, len(old), _SECOND):
+        note = old[start + _NOTE]
+        if _worth(note, generation) >= 0:
+            depth = note & (1 << _DEPTH_BITS) - 1
+            bucket = _bucket(start_of(new), len(new) // BUCKET_WORDS, old[start + _KEY], depth)
+            entry = _weaker(bucket, generation)
+            for word in range(_SECOND):
+                bucket[entry + word] = old[start + word]
