@@ -22,7 +22,8 @@ class Reference(NamedTuple):
         for found, exact in pairs:
             assert found.bounds[0] - ROUNDING <= exact <= found.bounds[1] + ROUNDING, self.position
             assert found.value not in (0, 1) or found.value == exact, self.position
-        return max(abs(found.value - exact) for found, exact in pairs if found.value is not None)
+        errors = (abs(found.value - exact) for found, exact in pairs if found.value is not None)
+        return max(errors, default=0)
 
     def loss_of(self, move, die):
         best = max(self.moves[str(other)] for other in self.position.legal_moves(die))

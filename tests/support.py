@@ -20,6 +20,7 @@ from mustwin.ewn.tables._spec import specs_up_to
 
 ROOT = Path(__file__).parents[1]
 EWN = (sys.executable, "-m", "mustwin.ewn")
+START = "123../45.../6...f/...ed/..cba r"
 ONE_V_TWO = "...../.1.../...../...c./...a. r"
 TWO_V_THREE = "...../.2.../..5.c/...a./...e. r"
 

@@ -8,9 +8,8 @@ from hypothesis import given
 from mustwin.ewn import BadInputError, GameOverError, Move, Position
 from mustwin.ewn._packed import NO_MOVE, WON, list_successors, pack_one
 from mustwin.ewn._position import move_index, read_position, target_cell
-from support import positions
+from support import START, positions
 
-START = "123../45.../6...f/...ed/..cba r"
 MESSAGE = "[[1, 0, 2, 0, 0], [6, 3, 0, 0, 0], [5, 0, 0, 0, 10], [0, 0, 0, 9, 12], [0, 0, 11, 8, 7]]"
 
 

@@ -75,6 +75,15 @@ def cleared(side: int, place: int) -> int:
 
 
 @inlined
+def relocated(new_place: Any, side: int) -> int:
+    """The side with each stone moved as the array says, such as to its mirror image."""
+    image = 0
+    for stone in range(6):
+        image |= int(np.int64(new_place[place_of(side, stone)])) << FIELD_BITS * stone
+    return image
+
+
+@inlined
 def target_of(size: int, place: int, direction: int) -> int:
     """The place after a step right (0), down (1) or diagonally (2), or OFF_BOARD."""
     last_column = 1 << size | 1 << 2 * size | 1 << 3 * size | 1 << 4 * size | 1 << 5 * size

@@ -97,7 +97,9 @@ def _report_text(report: dict[str, Any]) -> str:
         rows.append(("Elo", f"{report['elo']:+.0f}"))
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in report["reasons"].items())
     rows.append(("Ended by", f"{reasons}; after {report['mean_plies']:.1f} plies on average"))
-    players = [("Player", "Wins", "Forfeits", "A move", "Longest", "Moves from")]
+    players: list[tuple[str, ...]] = [
+        ("Player", "Wins", "Forfeits", "A move", "Longest", "Moves from")
+    ]
     players += [(name, *_player_cells(p)) for name, p in zip(names, report["players"], strict=True)]
     title = (
         f"{names[0]} against {names[1]}: {counted(report['games'], 'game')}, seed {report['seed']}"

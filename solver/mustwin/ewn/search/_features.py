@@ -11,7 +11,7 @@ import numpy as np
 
 from mustwin._core.compiled import inlined, subroutine
 from mustwin._core.machine import count_bits
-from mustwin.ewn._packed import FACES, FIELD_BITS, place_of, stone_set, target_of
+from mustwin.ewn._packed import FACES, place_of, relocated, stone_set, target_of
 from mustwin.ewn.search._race import standing_of
 
 _CELLS = 24  # Without the goal.
@@ -77,21 +77,13 @@ def list_features(race: Any, scratch: Any, mover: int, waiter: int) -> int:
     for stone in range(6):
         lean += _LEAN[place_of(mover, stone)] - _LEAN[place_of(waiter, stone)]
     if lean < 0:
-        mover, waiter = _mirrored(mover), _mirrored(waiter)
+        mover, waiter = relocated(_MIRROR, mover), relocated(_MIRROR, waiter)
     movers, waiters = stone_set(mover), stone_set(waiter)
     _note_faces(scratch.faces_at[0], mover, movers)
     _note_faces(scratch.faces_at[1], waiter, waiters)
     scratch.active[0] = _MATERIAL + 6 * count_bits(movers) + count_bits(waiters) - 7
     count = _list_side(race, scratch, 0, mover, movers, 1)
     return _list_side(race, scratch, 1, waiter, waiters, count)
-
-
-@inlined
-def _mirrored(side: int) -> int:
-    image = 0
-    for stone in range(6):
-        image |= int(np.int64(_MIRROR[place_of(side, stone)])) << FIELD_BITS * stone
-    return image
 
 
 @inlined

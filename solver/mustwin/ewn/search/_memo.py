@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined
 from mustwin._core.machine import advance, lowest_bit, prefetch, start_of
-from mustwin.ewn._packed import FIELD, FIELD_BITS, living, place_of
+from mustwin.ewn._packed import FIELD, FIELD_BITS, living, place_of, relocated
 from mustwin.ewn.search._state import CERTAIN, TO_THE_END
 
 BUCKET_WORDS = 8
@@ -33,8 +33,8 @@ def key_of(state: Any, mover: int, waiter: int, depth: int) -> Any:
     if depth != TO_THE_END:
         return mover << _SIDE_BITS | waiter
     plain = _renumbered(mover) << _SIDE_BITS | _renumbered(waiter)
-    image = _renumbered(_mirrored(state, mover)) << _SIDE_BITS
-    return min(plain, image | _renumbered(_mirrored(state, waiter)))
+    image = _renumbered(relocated(state.mirror, mover)) << _SIDE_BITS
+    return min(plain, image | _renumbered(relocated(state.mirror, waiter)))
 
 
 @inlined
@@ -45,14 +45,6 @@ def _renumbered(side: int) -> Any:
         turned = turned << FIELD_BITS | place_of(side, stone)
     lone = side >> lowest_bit(stones) - (FIELD_BITS - 1) & FIELD
     return min(side, turned) if stones & stones - 1 else lone
-
-
-@inlined
-def _mirrored(state: Any, side: int) -> Any:
-    image = 0
-    for stone in range(6):
-        image |= np.int64(state.mirror[place_of(side, stone)]) << FIELD_BITS * stone
-    return image
 
 
 @inlined

@@ -1,0 +1,114 @@
+"""The arena with a game that is not EWN."""
+
+import pytest
+
+from mustwin.arena import _referee
+from mustwin.arena._match import Entrant, Match, play
+from mustwin.arena._referee import Forfeit, Outcome, TimeControl, referee
+from mustwin.arena._report import Tally
+from mustwin.arena._statistics import elo, estimate
+
+
+class RaceToTen:
+    """Roll 1-3, then take that many steps or just one. Two totals of nine are a draw."""
+
+    def start(self, first_seat, chance):
+        return chance.randrange(3), chance.randrange(3), first_seat
+
+    def seat_to_move(self, position):
+        return position[2]
+
+    def rolls(self, position):
+        return 1, 2, 3
+
+    def legal_moves(self, position, roll):
+        return 1, roll
+
+    def play(self, position, move):
+        a, b, seat = position
+        return (a, b + move, 0) if seat else (a + move, b, 1)
+
+    def outcome(self, position):
+        if position[:2] == (9, 9):
+            return Outcome(None, "draw")
+        return Outcome(int(position[1] >= 10), "goal") if max(position) >= 10 else None
+
+    def values(self, position):
+        return [0.2, 0.3, 0.4 + position[0] / 50]  # Crude, and partial to one seat.
+
+
+class Eager:
+    source = "haste"
+
+    def choose(self, position, die, limit):
+        return die
+
+
+class Wavering:
+    def choose(self, position, die, limit):
+        return 1 if position[0] == position[1] else die
+
+
+class Does:
+    def __init__(self, action):
+        self.choose = action
+
+
+def test_both_games_of_a_pair_have_the_same_start_and_dice():
+    match = Match(RaceToTen(), (Entrant("a", Eager), Entrant("b", Eager)), 1, TimeControl())
+    games = [(g.start, [t.roll for t in g.turns]) for _, g in sorted(play(match, 20, jobs=1))]
+    assert games[::2] == games[1::2]
+    assert [start[2] for start, _ in games[::2]] == [0, 1] * 5
+    assert len({str(game) for game in games}) == 10
+
+
+@pytest.mark.parametrize(
+    ("action", "reason", "detail"),
+    [
+        (lambda *_: 7, Forfeit.ILLEGAL_MOVE, "played '7'"),
+        (lambda *_: None, Forfeit.ILLEGAL_MOVE, "played 'None'"),
+        (lambda *_: 1 / 0, Forfeit.CRASH, "ZeroDivisionError"),
+        (lambda *_: exit(), Forfeit.CRASH, "SystemExit"),
+    ],
+)
+def test_a_faulty_player_forfeits(action, reason, detail):
+    outcome = referee(RaceToTen(), [Eager(), Does(action)], 0, "1", TimeControl()).outcome
+    assert (outcome.winner, outcome.reason, detail in outcome.detail) == (0, reason, True)
+
+
+@pytest.mark.parametrize(("control", "moves"), [(TimeControl(1.5), 0), (TimeControl(3, 5), 2)])
+def test_a_slow_player_loses_on_time(monkeypatch, control, moves):
+    now, clocks = [0.0], []
+    monkeypatch.setattr(_referee.time, "perf_counter", lambda: now[0])
+
+    def dawdle(position, die, limit):
+        clocks.append(limit.clock)
+        now[0] += 2
+        return 1
+
+    game = referee(RaceToTen(), [Does(dawdle), Eager()], 0, "1", control)
+    assert (game.outcome[:2], len(game.turns)) == ((1, Forfeit.TIMEOUT), 2 * moves)
+    assert clocks == ([5, 3, 1] if moves else [None])
+
+
+def test_subtracting_luck_adds_no_bias_even_with_a_poor_evaluator():
+    match = Match(RaceToTen(), (Entrant("a", Eager), Entrant("b", Wavering)), 1, TimeControl())
+    tally, luck = Tally(("a", "b"), has_luck=True), []
+    for number, game in play(match, 10_000, jobs=1):
+        tally.add(number, game)
+        luck += [[game.luck]] * (number % 2)
+    mean, margin = estimate(luck)
+    assert abs(mean) < 1.5 * margin < 0.02
+    report = tally.to_dict()
+    assert report["score"] > 0.5 + report["margin"]
+    assert report["adjusted_score"] == pytest.approx(report["score"], abs=0.003)
+    assert report["reasons"].keys() == {"goal", "draw"}
+    assert report["players"][0]["sources"].keys() == {"haste"}
+
+
+def test_statistics_match_fixed_numbers():
+    # Pair means 1, 0.5, 0.5 and 0 have a standard error of 0.2041, and t(3) is 3.182.
+    assert estimate([[1, 1], [1, 0], [0, 1], [0, 0]]) == pytest.approx((0.5, 0.6496), abs=1e-4)
+    assert estimate([[1, 1]] * 100) == pytest.approx((1, 0.0295), abs=1e-4)
+    assert estimate([[1]]) == (1, 1)
+    assert (elo(0.75), elo(1)) == (pytest.approx(190.85, abs=0.01), None)
