@@ -15,6 +15,12 @@ def _no_users_tables(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("EWN_LAUNCHER", raising=False)
 
 
+@pytest.fixture(autouse=True)
+def _own_working_folder(monkeypatch, tmp_path_factory):
+    """Records and logs are written there."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+
+
 def _all_boards(tmp_path_factory, bits):
     folder = tmp_path_factory.mktemp(f"bits{bits}")
     for board, stones in ((3, 9), (4, 5), (5, 5)):

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -90,6 +91,15 @@ def start(*command, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     environment = os.environ | options.pop("env", {})
     return subprocess.Popen(list(map(str, command)), env=environment, **pipes | options)
+
+
+def command_text(*words):
+    return " ".join(f'"{word}"' for word in words)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def finish(process):

@@ -1,18 +1,29 @@
 """The arena with a game that is not EWN."""
 
+import random
+from itertools import combinations
+
 import pytest
 
 from mustwin.arena import _referee
-from mustwin.arena._match import Entrant, Match, play
+from mustwin.arena._arena import Arena
+from mustwin.arena._pairing import Conditions, Entrant
 from mustwin.arena._referee import Forfeit, Outcome, TimeControl, referee
 from mustwin.arena._report import Tally
-from mustwin.arena._statistics import elo, estimate
+from mustwin.arena._statistics import Sprt, elo, estimate
+from mustwin.arena._tournament import Tournament, bracket, rounds_of
 
 
 class RaceToTen:
     """Roll 1-3, then take that many steps or just one. Two totals of nine are a draw."""
 
-    def start(self, first_seat, chance):
+    def arrange(self, player, seat, is_first):
+        return None
+
+    def objection(self, position, roll, move):
+        return "that is too far"
+
+    def start(self, first_seat, chance, arranged):
         return chance.randrange(3), chance.randrange(3), first_seat
 
     def seat_to_move(self, position):
@@ -49,14 +60,22 @@ class Wavering:
         return 1 if position[0] == position[1] else die
 
 
+class Timid:
+    def choose(self, position, die, limit):
+        return 1
+
+
+CONDITIONS = Conditions(RaceToTen(), "1", TimeControl())
+
+
 class Does:
     def __init__(self, action):
         self.choose = action
 
 
 def test_both_games_of_a_pair_have_the_same_start_and_dice():
-    match = Match(RaceToTen(), (Entrant("a", Eager), Entrant("b", Eager)), 1, TimeControl())
-    games = [(g.start, [t.roll for t in g.turns]) for _, g in sorted(play(match, 20, jobs=1))]
+    played = (CONDITIONS.paired_game([Eager(), Eager()], number).game for number in range(20))
+    games = [(game.start, [turn.roll for turn in game.turns]) for game in played]
     assert games[::2] == games[1::2]
     assert [start[2] for start, _ in games[::2]] == [0, 1] * 5
     assert len({str(game) for game in games}) == 10
@@ -92,11 +111,11 @@ def test_a_slow_player_loses_on_time(monkeypatch, control, moves):
 
 
 def test_subtracting_luck_adds_no_bias_even_with_a_poor_evaluator():
-    match = Match(RaceToTen(), (Entrant("a", Eager), Entrant("b", Wavering)), 1, TimeControl())
     tally, luck = Tally(("a", "b"), has_luck=True), []
-    for number, game in play(match, 10_000, jobs=1):
-        tally.add(number, game)
-        luck += [[game.luck]] * (number % 2)
+    for number in range(10_000):
+        played = CONDITIONS.paired_game([Eager(), Wavering()], number)
+        tally.add(played)
+        luck += [[played.game.luck]] * (number % 2)
     mean, margin = estimate(luck)
     assert abs(mean) < 1.5 * margin < 0.02
     report = tally.to_dict()
@@ -112,3 +131,45 @@ def test_statistics_match_fixed_numbers():
     assert estimate([[1, 1]] * 100) == pytest.approx((1, 0.0295), abs=1e-4)
     assert estimate([[1]]) == (1, 1)
     assert (elo(0.75), elo(1)) == (pytest.approx(190.85, abs=0.01), None)
+
+
+def test_a_series_has_the_contests_first_moves_and_ends_at_four_wins():
+    lengths = set()
+    for seed in range(60):
+        games = list(CONDITIONS._replace(seed=str(seed)).series([Eager(), Eager()], None))
+        assert [p.game.first_seat for p in games] == [0, 1, 1, 0, 0, 1, 1][: len(games)]
+        lead = abs(sum(2 * played.score - 1 for played in games))
+        assert len(games) == 7 or 0 < lead - (7 - len(games)) <= 2
+        lengths.add(len(games))
+    assert lengths == {4, 5, 6, 7}
+
+
+@pytest.mark.parametrize("count", [2, 5, 8])
+def test_everyone_meets_once_and_plays_once_a_round(count):
+    rounds = list(rounds_of(count))
+    assert sorted(pair for pairs in rounds for pair in pairs) == list(combinations(range(count), 2))
+    assert all(len({n for pair in pairs for n in pair}) == 2 * len(pairs) for pairs in rounds)
+    assert bracket(6) == [0, 7, 3, 4, 1, 6, 2, 5]
+
+
+def test_a_tournament_ranks_its_players_and_finds_a_champion():
+    entrants = [Entrant(name, Eager if name == "c" else Timid) for name in "abcde"]
+    with Arena(CONDITIONS, entrants, 1, lambda names, game: None) as arena:
+        tournament = Tournament(arena, has_luck=False)
+        tournament.round_robin(10)
+        tournament.knockout(3)
+    report = tournament.to_dict()
+    assert (report["standings"][0]["name"], report["champion"]) == ("c", "c")
+    assert sum(row["points"] for row in report["standings"]) == 100
+    assert [tie["round_of"] for tie in report["knockout"]] == [4, 2]
+
+
+@pytest.mark.parametrize(("true_score", "right"), [(0.5, 0), (0.5288, 20)])
+def test_sprt_rarely_accepts_the_wrong_difference(true_score, right):
+    chance, verdicts = random.Random(1), []
+    for _ in range(300):
+        test = Sprt(0, 20)
+        while test.accepted is None:
+            test.add(chance.gauss(true_score, 0.15))
+        verdicts.append(test.accepted == right)
+    assert 0.91 < sum(verdicts) / len(verdicts) < 1

@@ -7,7 +7,8 @@ from hypothesis import given
 
 from mustwin.ewn import BadInputError, GameOverError, Move, Position
 from mustwin.ewn._packed import NO_MOVE, WON, list_successors, pack_one
-from mustwin.ewn._position import move_index, read_position, target_cell
+from mustwin.ewn._position import move_index, read_position
+from mustwin.ewn.protocols._openspiel import action_of, position_of
 from support import START, positions
 
 MESSAGE = "[[1, 0, 2, 0, 0], [6, 3, 0, 0, 0], [5, 0, 0, 0, 10], [0, 0, 0, 9, 12], [0, 0, 11, 8, 7]]"
@@ -120,23 +121,11 @@ def test_the_compiled_rules_agree_with_the_plain_ones(position):
 def test_the_rules_agree_with_openspiel():
     pyspiel = pytest.importorskip("pyspiel")
     game, chance = pyspiel.load_game("einstein_wurfelt_nicht"), random.Random(1)
-    directions = ("rightdown", "down", "right", "up", "leftup", "left")
-
-    def action_of(position, move):
-        captures = position.cells[target_cell(position, move)] != 0
-        return (
-            position.cells.index(move.stone) * 12 + directions.index(move.direction) * 2 + captures
-        )
-
-    def cells_of(state):
-        fields = str(state).replace("\n", "").strip("|").split("||")
-        return bytes(0 if f == "__" else int(f[1]) + 6 * (f[0] == "w") for f in fields)
-
     for _ in range(300):
         state = game.new_initial_state()
         for _ in range(2):
             state.apply_action(chance.randrange(720))
-        position = Position(cells_of(state), red_to_move=False)
+        position = Position(position_of(state).cells, red_to_move=False)
         while not state.is_terminal():
             die = chance.randint(1, 6)
             state.apply_action(die - 1)
@@ -145,5 +134,5 @@ def test_the_rules_agree_with_openspiel():
             action = chance.choice(sorted(moves))
             state.apply_action(action)
             position = position.play(moves[action])
-            assert position.cells == cells_of(state)
+            assert position.cells == position_of(state).cells
         assert position.winner == ("red" if state.returns()[0] > 0 else "blue")

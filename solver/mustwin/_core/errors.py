@@ -31,3 +31,7 @@ class NewerFormatError(DamagedTableError):
 
 class StorageError(MustwinError):
     """The disk is full, or a file cannot be read or written."""
+
+
+class ConnectionFailedError(MustwinError):
+    """A port cannot be used, or the other end is gone or speaks another protocol."""

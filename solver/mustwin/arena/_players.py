@@ -18,9 +18,13 @@ class Limit:
     clock: float | None = None
 
 
+def seconds_allowed(limit: Limit, default: float) -> float:
+    return min((s for s in (limit.seconds, limit.clock) if s is not None), default=default)
+
+
 class Player(Protocol):
-    """A player may also have `new_game(seed)`, and a `source` that says where its last move
-    came from."""
+    """A player may also have `new_game(seed)`, `end_game()`, `close()`, and a `source` that says
+    where its last move came from."""
 
     def choose(self, position: Any, die: Any, limit: Limit) -> Any: ...
 

@@ -1,10 +1,11 @@
 """Plays one game by any rules. Seats are 0 and 1."""
 
+import contextlib
 import enum
 import random
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mustwin._core.text import quoted
@@ -14,7 +15,16 @@ from mustwin.arena._players import Limit, Player
 class Forfeit(enum.StrEnum):
     ILLEGAL_MOVE = "illegal move"
     TIMEOUT = "timeout"
+    DISCONNECT = "disconnect"
     CRASH = "crash"
+
+
+class ForfeitError(Exception):
+    """Raised by a player that stands for another program. `detail` continues "It ..."."""
+
+    def __init__(self, reason: Forfeit, detail: str) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail
 
 
 class Outcome(NamedTuple):
@@ -28,7 +38,10 @@ class Outcome(NamedTuple):
 
 
 class Rules(Protocol):
-    def start(self, first_seat: int, chance: random.Random) -> Any: ...
+    def arrange(self, player: Player, seat: int, is_first: bool) -> Any:
+        """What a player contributes to the start, such as its set-up, or None."""
+
+    def start(self, first_seat: int, chance: random.Random, arranged: Sequence[Any]) -> Any: ...
 
     def seat_to_move(self, position: Any) -> int: ...
 
@@ -36,6 +49,9 @@ class Rules(Protocol):
         """The equally likely outcomes of chance before a move; just None if there is none."""
 
     def legal_moves(self, position: Any, roll: Any) -> Sequence[Any]: ...
+
+    def objection(self, position: Any, roll: Any, move: Any) -> str:
+        """The rule that an illegal move breaks."""
 
     def play(self, position: Any, move: Any) -> Any: ...
 
@@ -59,72 +75,95 @@ class Turn(NamedTuple):
 
 
 class Game(NamedTuple):
+    first_seat: int
     start: Any
     turns: list[Turn]
+    end: Any
+    last_roll: Any  # None if the game ended before it began.
     outcome: Outcome
     luck: float  # Seat 0's. Its expectation is zero, however poor the evaluator.
 
 
+Spectator = Callable[[Turn, Any], None]  # Sees each turn, and the position after it.
+
+
 def referee(
-    rules: Rules, players: Sequence[Player], first_seat: int, seed: str, control: TimeControl
+    rules: Rules,
+    players: Sequence[Player],
+    first_seat: int,
+    seed: str,
+    control: TimeControl,
+    spectator: Spectator | None = None,
 ) -> Game:
     """The same seed gives each seat the same start and the same rolls, whoever sits there."""
-    start = position = rules.start(first_seat, random.Random(f"{seed} start"))
-    dice = [random.Random(f"{seed} dice {seat}") for seat in (0, 1)]
-    turns, luck, clocks = [], 0.0, [control.game_seconds] * 2
-    outcome = _greet(players, seed)
-    while outcome is None:
-        seat, rolls = rules.seat_to_move(position), rules.rolls(position)
-        rolled = dice[seat].randrange(len(rolls))
-        if values := rules.values(position):
-            luck += (values[rolled] - sum(values) / len(values)) * (-1 if seat else 1)
-        clock = clocks[seat]
-        turn = _ask(
-            rules, players[seat], seat, position, rolls[rolled], Limit(control.move_seconds, clock)
-        )
-        if isinstance(turn, Outcome):
-            outcome = turn
-        else:
+    chance = random.Random(seed)
+    dice = [random.Random(chance.getrandbits(63)) for _ in players]
+    turns, luck, roll, clocks = [], 0.0, None, [control.game_seconds] * 2
+    try:
+        arranged, outcome = _greet(rules, players, first_seat, chance)
+        start = position = rules.start(first_seat, chance, arranged)
+        while outcome is None:
+            seat, rolls = rules.seat_to_move(position), rules.rolls(position)
+            rolled = int(dice[seat].random() * len(rolls))
+            roll, clock = rolls[rolled], clocks[seat]
+            if values := rules.values(position):
+                luck += (values[rolled] - sum(values) / len(values)) * (-1 if seat else 1)
+            try:
+                turn = _ask(rules, players[seat], seat, position, roll, Limit(control[0], clock))
+            except (Exception, SystemExit) as error:
+                outcome = _forfeit(seat, error)
+                break
             turns.append(turn)
             clocks[seat] = None if clock is None else clock - turn.seconds
             position = rules.play(position, turn.move)
             outcome = rules.outcome(position)
-    return Game(start, turns, outcome, luck)
+            if spectator:
+                spectator(turn, position)
+    finally:
+        for player in players:
+            dismiss(player, "end_game")
+    return Game(first_seat, start, turns, position, roll, outcome, luck)
 
 
-def _greet(players: Sequence[Player], seed: str) -> Outcome | None:
-    for seat, player in enumerate(players):
+def dismiss(player: Player, method: str) -> None:
+    """Calls an optional method at a time when nothing can be forfeited any more."""
+    if hook := getattr(player, method, None):
+        with contextlib.suppress(Exception):
+            hook()
+
+
+def _greet(
+    rules: Rules, players: Sequence[Player], first_seat: int, chance: random.Random
+) -> tuple[list[Any], Outcome | None]:
+    arranged = [None, None]
+    for seat, seed in enumerate([chance.getrandbits(63) for _ in players]):
         try:
-            if new_game := getattr(player, "new_game", None):
-                new_game(random.Random(f"{seed} player {seat}").getrandbits(63))
+            if new_game := getattr(players[seat], "new_game", None):
+                new_game(seed)
+            arranged[seat] = rules.arrange(players[seat], seat, seat == first_seat)
         except (Exception, SystemExit) as error:
-            return _crash(seat, error, "before the game")
-    return None
+            return arranged, _forfeit(seat, error)
+    return arranged, None
 
 
-def _ask(
-    rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit
-) -> Turn | Outcome:
-    def where() -> str:
-        return f"in '{position}'" + ("" if roll is None else f" with a roll of {roll}")
-
+def _ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit) -> Turn:
     start = time.perf_counter()
-    try:
-        choice = player.choose(position, roll, limit)
-    except (Exception, SystemExit) as error:
-        return _crash(seat, error, where())
+    choice = player.choose(position, roll, limit)
     seconds = time.perf_counter() - start
-    if any(allowed is not None and seconds > allowed for allowed in (limit.seconds, limit.clock)):
-        return Outcome(1 - seat, Forfeit.TIMEOUT, f"took {seconds:.3f} s {where()}")
+    for allowed in (limit.seconds, limit.clock):
+        if allowed is not None and seconds > allowed:
+            raise ForfeitError(Forfeit.TIMEOUT, f"took {seconds:.3f} s, and had {allowed:.3f} s")
     for move in rules.legal_moves(position, roll):
-        if (type(choice) is type(move) and choice == move) or (
-            type(choice) is str and choice == str(move)
-        ):
+        is_same = choice is move or (type(choice) is type(move) and choice == move)
+        if is_same or (type(choice) is str and choice == str(move)):
             return Turn(seat, roll, move, seconds, getattr(player, "source", None))
-    return Outcome(1 - seat, Forfeit.ILLEGAL_MOVE, f"played {quoted(str(choice))} {where()}")
+    rule = rules.objection(position, roll, choice)
+    raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"played {quoted(str(choice))}, but {rule}")
 
 
-def _crash(seat: int, error: BaseException, where: str) -> Outcome:
+def _forfeit(seat: int, error: BaseException) -> Outcome:
+    if isinstance(error, ForfeitError):
+        return Outcome(1 - seat, error.reason, error.detail)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__} {quoted(str(error), 200)} at {frame.filename}:{frame.lineno}"
-    return Outcome(1 - seat, Forfeit.CRASH, f"raised {cause} {where}")
+    return Outcome(1 - seat, Forfeit.CRASH, f"raised {cause}")

@@ -1,11 +1,12 @@
 """Adds games up as they finish. Players are 0 and 1, and scores are player 0's."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mustwin.arena._referee import Game
-from mustwin.arena._statistics import elo, estimate
+from mustwin.arena._pairing import Played
+from mustwin.arena._statistics import Sprt, elo, estimate
 
 
 @dataclass
@@ -30,23 +31,22 @@ class _PlayerTally:
 
 
 class Tally:
-    """Games 2k and 2k + 1 form a pair, and player 0 has seat 0 in the even one."""
-
-    def __init__(self, names: tuple[str, str], has_luck: bool) -> None:
-        self.games = 0
+    def __init__(self, names: Sequence[str], has_luck: bool, sprt: Sprt | None = None) -> None:
+        self.games, self.points, self.sprt = 0, 0.0, sprt
         self._players = [_PlayerTally(name) for name in names]
         self._has_luck = has_luck
         self._scores: dict[int, list[float]] = defaultdict(list)
         self._adjusted: dict[int, list[float]] = defaultdict(list)
         self._reasons: Counter[str] = Counter()
 
-    def add(self, number: int, game: Game) -> None:
-        pair, swapped = divmod(number, 2)
+    def add(self, played: Played) -> None:
+        pair, swapped, game = played
         seated, winner = self._players[:: -1 if swapped else 1], game.outcome.winner
-        score = 0.5 if winner is None else float(winner == swapped)
-        self.games += 1
-        self._scores[pair].append(score)
-        self._adjusted[pair].append(score - game.luck * (-1 if swapped else 1))
+        self.games, self.points = self.games + 1, self.points + played.score
+        self._scores[pair].append(played.score)
+        self._adjusted[pair].append(played.score - game.luck * (-1 if swapped else 1))
+        if self.sprt and len(self._adjusted[pair]) == 2:
+            self.sprt.add(sum(self._adjusted[pair]) / 2)
         self._reasons[str(game.outcome.reason)] += 1
         if winner is not None:
             seated[winner].wins += 1
@@ -78,4 +78,5 @@ class Tally:
             "mean_plies": sum(player.moves for player in self._players) / self.games,
             "reasons": dict(sorted(self._reasons.items())),
             "players": [player.to_dict() for player in self._players],
+            "sprt": self.sprt and self.sprt.to_dict(),
         }

@@ -16,7 +16,8 @@ from mustwin.ewn._answer import Answer, MoveValue
 from mustwin.ewn._position import Move, Position
 
 if TYPE_CHECKING:
-    from mustwin.ewn.players._catalogue import make_player
+    from mustwin.ewn._catalogue import make_player
+    from mustwin.ewn.protocols._openspiel import make_openspiel_bot
     from mustwin.ewn.search._analysis import analyse
     from mustwin.ewn.search._solver import solve
     from mustwin.ewn.tables._tables import Tables, open_tables
@@ -35,6 +36,7 @@ __all__ = [
     "StorageError",
     "Tables",
     "analyse",
+    "make_openspiel_bot",
     "make_player",
     "open_tables",
     "solve",
@@ -46,7 +48,8 @@ _LAZY = {
     "open_tables": "tables._tables",
     "analyse": "search._analysis",
     "solve": "search._solver",
-    "make_player": "players._catalogue",
+    "make_player": "_catalogue",
+    "make_openspiel_bot": "protocols._openspiel",
 }
 
 if not TYPE_CHECKING:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
+from bisect import bisect
 from dataclasses import dataclass
 from math import isqrt
 from typing import TYPE_CHECKING, Literal
@@ -20,6 +22,7 @@ RED_STONES = range(1, 7)
 BLUE_STONES = range(7, 13)
 RED_DIRECTIONS = ("right", "down", "rightdown")
 BLUE_DIRECTIONS = ("left", "up", "leftup")
+_ALL_BUT_RED, _ALL_BUT_BLUE = bytes([0, *BLUE_STONES]), bytes([0, *RED_STONES])
 _STEPS = {
     "right": (0, 1),
     "down": (1, 0),
@@ -53,6 +56,9 @@ class Move:
         if not stone.isdecimal() or len(stone) > 2:
             raise _not_a_move(text)
         return cls(int(stone), direction)
+
+    def __reduce__(self) -> tuple[type[Move], tuple[int, str]]:
+        return Move, (self.stone, self.direction)  # Far faster than a dataclass's own.
 
     def __str__(self) -> str:
         return f"{self.stone}|{self.direction}"
@@ -123,10 +129,10 @@ class Position:
     @property
     def winner(self) -> Literal["red", "blue"] | None:
         """The side that has reached its goal or captured every enemy stone, if any."""
-        stones = self.cells.replace(b"\0", b"")
-        if self.cells[-1] in RED_STONES or max(stones) in RED_STONES:
+        cells = self.cells
+        if 0 < cells[-1] <= 6 or not cells.translate(None, _ALL_BUT_BLUE):
             return "red"
-        if self.cells[0] in BLUE_STONES or min(stones) in BLUE_STONES:
+        if cells[0] > 6 or not cells.translate(None, _ALL_BUT_RED):
             return "blue"
         return None
 
@@ -135,16 +141,17 @@ class Position:
 
         The die is 1-6. Blue's may also be given as 7-12.
         """
-        stones = [stone for stone in self._own_stones if stone in self.cells]
-        if die is not None:
-            rolled = self._own_stones[checked_die(die, self.red_to_move) - 1]
-            lower = [stone for stone in stones if stone <= rolled]
-            higher = [stone for stone in stones if stone >= rolled]
-            stones = sorted({*lower[-1:], *higher[:1]})
+        cells, own = self.cells, self._own_stones
+        rolled = None if die is None else own[checked_die(die, self.red_to_move) - 1]
         if self.winner:
             return []
-        moves = (Move(stone, direction) for stone in stones for direction in _directions(stone))
-        return [move for move in moves if target_cell(self, move) is not None]
+        if rolled is not None and rolled in cells:
+            return list(_moves_from(len(cells), rolled, cells.index(rolled)))
+        stones = [stone for stone in own if stone in cells]
+        if rolled is not None:
+            higher = bisect(stones, rolled)
+            stones = stones[max(higher - 1, 0) : higher + 1]
+        return [move for s in stones for move in _moves_from(len(cells), s, cells.index(s))]
 
     def play(self, move: Move | str) -> Position:
         """The position after a move of any of the mover's stones."""
@@ -158,7 +165,11 @@ class Position:
         cells = bytearray(self.cells)
         cells[cells.index(move.stone)] = 0
         cells[target] = move.stone
-        return Position(bytes(cells), not self.red_to_move)
+        # A legal move cannot make a board invalid, and checking it would halve a match's speed.
+        after = object.__new__(Position)
+        object.__setattr__(after, "cells", bytes(cells))
+        object.__setattr__(after, "red_to_move", not self.red_to_move)
+        return after
 
     @property
     def _own_stones(self) -> range:
@@ -173,11 +184,21 @@ class Position:
 
 def target_cell(position: Position, move: Move) -> int | None:
     """Where a move lands, or None if that is off the board."""
-    size = position.size
-    row, column = divmod(position.cells.index(move.stone), size)
-    down, right = _STEPS[move.direction]
+    return _step(len(position.cells), position.cells.index(move.stone), move.direction)
+
+
+@functools.cache
+def _step(cells: int, cell: int, direction: str) -> int | None:
+    size = isqrt(cells)
+    row, column = divmod(cell, size)
+    down, right = _STEPS[direction]
     row, column = row + down, column + right
     return row * size + column if 0 <= row < size and 0 <= column < size else None
+
+
+@functools.cache
+def _moves_from(cells: int, stone: int, cell: int) -> tuple[Move, ...]:
+    return tuple(Move(stone, d) for d in _directions(stone) if _step(cells, cell, d) is not None)
 
 
 def stone_counts(position: Position) -> tuple[int, int]:

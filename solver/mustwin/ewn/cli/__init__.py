@@ -8,7 +8,17 @@ import sys
 import typer
 
 from mustwin._core.errors import MustwinError
-from mustwin.ewn.cli import _build, _inspect, _match, _probe, _sample, _solve
+from mustwin.ewn.cli import (
+    _build,
+    _connect,
+    _inspect,
+    _match,
+    _probe,
+    _review,
+    _sample,
+    _serve,
+    _solve,
+)
 from mustwin.ewn.cli._output import exit_status
 
 __all__ = ["main"]
@@ -23,7 +33,8 @@ _app = typer.Typer(
 )
 for _command in (
     *(_build.build, _inspect.info, _inspect.verify, _probe.probe, _sample.sample),
-    *(_solve.solve, _solve.analyse, _match.match),
+    *(_solve.solve, _solve.analyse, _match.match, _match.tournament),
+    *(_connect.connect, _serve.serve, _connect.engine, _review.review),
 ):
     _app.command()(_command)
 

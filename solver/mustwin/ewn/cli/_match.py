@@ -1,39 +1,46 @@
-"""`ewn match`."""
+"""`ewn match` and `ewn tournament`."""
 
-import functools
-import secrets
-from pathlib import Path
-from typing import Annotated, Any
+import math
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from mustwin._core.text import counted, printable
-from mustwin.arena._players import Player, PlayerSpec
+from mustwin._core.errors import BadInputError
+from mustwin._core.text import quoted
+from mustwin.arena._pairing import SERIES_GAMES, Entrant
+from mustwin.arena._referee import Spectator, TimeControl
+from mustwin.arena._report import Tally
+from mustwin.arena._statistics import Sprt
+from mustwin.ewn.cli import _venue
 from mustwin.ewn.cli._options import Folder, Jobs, Json, RequireTables, Seed
-from mustwin.ewn.cli._output import INTERRUPTED, columns, print_json
-from mustwin.ewn.search._limits import check_seconds
+from mustwin.ewn.cli._report_text import match_text, tournament_text
+from mustwin.ewn.cli._venue import Encoding, Setups, Venue, archive_for, entrants_for
+from mustwin.ewn.players._rules import EwnRules
 
-_MOST_GAMES = 10_000_000
-_MOST_FORFEITS_SHOWN = 5
+if TYPE_CHECKING:
+    from mustwin.arena._arena import Arena
+
+MOST_ENTRANTS = 256
 
 
 def match(
-    a: Annotated[str, Argument(help="A player, such as best:seconds=0.1. Scores are this one's.")],
-    b: Annotated[
-        str,
-        Argument(
-            help="Another: best, race:depth=N, classic:depth=N, uct, greedy, random, or "
-            "python:class=my_bot.py:MyBot."
-        ),
-    ],
-    games: Annotated[int, Option(min=1, max=_MOST_GAMES, metavar="N", help="Games to play.")] = 100,
-    move_seconds: Annotated[
-        float | None, Option(metavar="S", help="A slower move forfeits the game.")
+    a: Annotated[str, Argument(help="The player whose score is reported.")],
+    b: Annotated[str, Argument(help=f"Its opponent. Players are {_venue.PLAYERS_HELP}")],
+    games: _venue.Games = 100,
+    best_of_seven: Annotated[
+        bool, Option("--best-of-seven", help="Play a contest's series instead of --games.")
+    ] = False,
+    sprt: Annotated[
+        str | None,
+        Option(metavar="ELO0,ELO1", help="Stop once one of two Elo differences is accepted."),
     ] = None,
-    game_seconds: Annotated[
-        float | None, Option(metavar="S", help="Each side's clock for a whole game.")
-    ] = None,
-    no_luck: Annotated[bool, Option("--no-luck", help="Save the time to measure luck.")] = False,
+    setups: _venue.SetupsOption = Setups.RANDOM,
+    move_seconds: _venue.MoveSeconds = None,
+    game_seconds: _venue.GameSeconds = None,
+    no_luck: _venue.NoLuck = False,
+    records: _venue.Records = None,
+    no_records: _venue.NoRecords = False,
+    encoding: _venue.RecordEncoding = Encoding.UTF_8,
     seed: Seed = None,
     jobs: Jobs = None,
     require_tables: RequireTables = False,
@@ -41,74 +48,91 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play pairs of games on the same dice and set-ups, with the colours exchanged."""
-    check_seconds(move_seconds)
-    check_seconds(game_seconds)
     from mustwin._core.jobs import all_cores
-    from mustwin._core.progress import progress, say
-    from mustwin.arena._match import Entrant, Match, play
-    from mustwin.arena._referee import TimeControl
-    from mustwin.arena._report import Tally
-    from mustwin.ewn.players._rules import EwnRules
-    from mustwin.ewn.tables._folder import folder_or_default
 
-    make = functools.partial(_player, folder_or_default(tables), require_tables)
-    entrants = Entrant(a, functools.partial(make, a)), Entrant(b, functools.partial(make, b))
-    seed = secrets.randbelow(10**9) if seed is None else seed
-    pairing = Match(EwnRules(not no_luck), entrants, seed, TimeControl(move_seconds, game_seconds))
-    tally, forfeits = Tally((a, b), not no_luck), 0
-    try:
-        with progress("Playing", games, "games") as advance:
-            for number, game in play(pairing, games, jobs or all_cores()):
-                tally.add(number, game)
-                forfeits += game.outcome.is_forfeit
-                if game.outcome.is_forfeit and forfeits <= _MOST_FORFEITS_SHOWN:
-                    loser = printable(a if game.outcome.winner != number % 2 else b)
-                    say(f"Game {number + 1}: {loser} forfeits. It {game.outcome.detail}.")
-                advance(1)
-    except KeyboardInterrupt:
-        say(f"Interrupted after {counted(tally.games, 'game')}.")
-    if tally.games:
-        report = tally.to_dict() | {"seed": seed}
-        print_json(report) if as_json else print(_report_text(report))
-    if tally.games < games:
-        raise Exit(INTERRUPTED)
-
-
-def _player(folder: Path, require_tables: bool, spec: str) -> Player:
-    from mustwin.ewn.players._catalogue import make_player
-
-    if PlayerSpec.parse(spec).name != "best":
-        return make_player(spec)
-    from mustwin.ewn.tables._tables import notice_if_missing, open_tables
-
-    tables = open_tables(folder)
-    if require_tables:
-        notice_if_missing(tables, 5, required=True)
-    return make_player(spec, tables)
-
-
-def _report_text(report: dict[str, Any]) -> str:
-    names = [printable(player["name"]) for player in report["players"]]
-    rows = [("Score", f"{report['score']:.1%} +- {report['margin']:.1%} (95% interval)")]
-    if report["adjusted_score"] is not None:
-        figures = f"{report['adjusted_score']:.1%} +- {report['adjusted_margin']:.1%}"
-        rows.append(("Without luck", figures))
-    if report["elo"] is not None:
-        rows.append(("Elo", f"{report['elo']:+.0f}"))
-    reasons = ", ".join(f"{reason} {count:,}" for reason, count in report["reasons"].items())
-    rows.append(("Ended by", f"{reasons}; after {report['mean_plies']:.1f} plies on average"))
-    players: list[tuple[str, ...]] = [
-        ("Player", "Wins", "Forfeits", "A move", "Longest", "Moves from")
-    ]
-    players += [(name, *_player_cells(p)) for name, p in zip(names, report["players"], strict=True)]
-    title = (
-        f"{names[0]} against {names[1]}: {counted(report['games'], 'game')}, seed {report['seed']}"
+    pair = entrants_for([a, b], tables, require_tables)
+    tally = Tally([entrant.name for entrant in pair], not no_luck, _read_sprt(sprt))
+    rules, control = (
+        EwnRules(not no_luck, setups == Setups.CHOSEN),
+        TimeControl(move_seconds, game_seconds),
     )
-    return f"{title}\n{columns(rows, '<<')}\n\n{columns(players, '<>>>><')}"
+    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding))
+    if best_of_seven:
+        venue.run(pair, 1, SERIES_GAMES, lambda arena: arena.series(pair, tally))
+    else:
+        venue.run(pair, jobs or all_cores(), games, lambda arena: arena.match(pair, games, tally))
+    venue.report(tally.to_dict, match_text, as_json)
 
 
-def _player_cells(player: dict[str, Any]) -> tuple[str, ...]:
-    times = (f"{1000 * player[key]:.1f} ms" for key in ("seconds_per_move", "longest_move_seconds"))
-    moves = sum(player["sources"].values())
-    sources = ", ".join(f"{printable(s)} {n / moves:.0%}" for s, n in player["sources"].items())
-    return f"{player['wins']:,}", f"{player['forfeits']:,}", *times, sources
+def tournament(
+    players: Annotated[list[str], Argument(help=f"Two or more of {_venue.PLAYERS_HELP}")],
+    games: _venue.Games = 20,
+    knockout: Annotated[
+        int, Option(min=0, metavar="N", help="Then the top N play ties of best of seven.")
+    ] = 0,
+    setups: _venue.SetupsOption = Setups.RANDOM,
+    move_seconds: _venue.MoveSeconds = None,
+    game_seconds: _venue.GameSeconds = None,
+    no_luck: _venue.NoLuck = False,
+    records: _venue.Records = None,
+    no_records: _venue.NoRecords = False,
+    encoding: _venue.RecordEncoding = Encoding.UTF_8,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    require_tables: RequireTables = False,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Play a round robin, and if asked a knockout among its best."""
+    from mustwin._core.jobs import all_cores
+
+    if not 2 <= len(players) <= MOST_ENTRANTS:
+        raise BadInputError(f"A tournament has 2 to {MOST_ENTRANTS} players.")
+    entrants = entrants_for(players, tables, require_tables)
+    rules, control = (
+        EwnRules(not no_luck, setups == Setups.CHOSEN),
+        TimeControl(move_seconds, game_seconds),
+    )
+    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding))
+    hold_tournament(venue, entrants, games, knockout, as_json, jobs or all_cores())
+
+
+def hold_tournament(
+    venue: Venue,
+    entrants: list[Entrant],
+    games: int,
+    knockout: int,
+    as_json: bool,
+    jobs: int = 1,
+    spectator: Spectator | None = None,
+    at_once: bool = False,
+) -> None:
+    """The spectator sees the knockout, or else the round robin."""
+    from mustwin.arena._tournament import Tournament
+
+    top, held = min(knockout, len(entrants)), []
+
+    def play(arena: "Arena") -> None:
+        held.append(Tournament(arena, venue.rules.measures_luck, at_once))
+        arena.spectator = spectator if top < 2 else None
+        held[0].round_robin(games)
+        if top >= 2:
+            arena.spectator = spectator
+            held[0].knockout(top)
+
+    venue.run(entrants, jobs, math.comb(len(entrants), 2) * games, play)
+    venue.report(lambda: held[0].to_dict(), tournament_text, as_json)
+
+
+def _read_sprt(text: str | None) -> Sprt | None:
+    if text is None:
+        return None
+    try:
+        elo0, elo1 = map(float, text.split(","))
+        if not -2000 <= elo0 < elo1 <= 2000:
+            raise ValueError
+    except ValueError:
+        raise BadInputError(
+            f"--sprt takes a smaller and a larger Elo difference, as in 0,10, not {quoted(text)}."
+        ) from None
+    return Sprt(elo0, elo1)

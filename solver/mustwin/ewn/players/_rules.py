@@ -4,27 +4,36 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mustwin.arena._referee import Outcome
-from mustwin.ewn._position import BLUE_STONES, DICE, RED_STONES, Move, Position, has_reached_goal
+from mustwin._core.errors import BadInputError
+from mustwin.arena._players import Player
+from mustwin.arena._referee import Forfeit, ForfeitError, Outcome
+from mustwin.ewn._objections import objection
+from mustwin.ewn._position import DICE, Move, Position, has_reached_goal
+from mustwin.ewn._setups import Setup, random_setup, read_setup, starting_position
 
-_HOME = (0, 1, 2, 5, 6, 10)
 
-
-def starting_position(red: Sequence[int], blue: Sequence[int], red_to_move: bool) -> Position:
-    """A set-up lists stone ids row by row from the side's own corner."""
-    cells = bytearray(25)
-    for cell, red_stone, blue_stone in zip(_HOME, red, blue, strict=True):
-        cells[cell], cells[-1 - cell] = red_stone, blue_stone
-    return Position(bytes(cells), red_to_move)
+def chosen_setup(player: Player, red: bool, first: bool) -> Setup | None:
+    """None if the player has no wish."""
+    wish = player.setup(red, first) if hasattr(player, "setup") else None
+    try:
+        return None if wish is None else read_setup(wish)
+    except BadInputError as error:
+        raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"chose badly: {error}".rstrip(".")) from None
 
 
 @dataclass(frozen=True)
 class EwnRules:
     measures_luck: bool = True
+    players_set_up: bool = False
 
-    def start(self, first_seat: int, chance: random.Random) -> Position:
-        red, blue = chance.sample(RED_STONES, 6), chance.sample(BLUE_STONES, 6)
-        return starting_position(red, blue, red_to_move=first_seat == 0)
+    def arrange(self, player: Player, seat: int, is_first: bool) -> Setup | None:
+        return chosen_setup(player, seat == 0, is_first) if self.players_set_up else None
+
+    def start(
+        self, first_seat: int, chance: random.Random, arranged: Sequence[Setup | None]
+    ) -> Position:
+        red, blue = random_setup(chance), random_setup(chance)
+        return starting_position(arranged[0] or red, arranged[1] or blue, first_seat == 0)
 
     def seat_to_move(self, position: Position) -> int:
         return 0 if position.red_to_move else 1
@@ -35,6 +44,9 @@ class EwnRules:
     def legal_moves(self, position: Position, roll: int) -> list[Move]:
         return position.legal_moves(roll)
 
+    def objection(self, position: Position, roll: int, move: object) -> str:
+        return objection(position, roll, move) or "a player returns a Move or exactly its text"
+
     def play(self, position: Position, move: Move) -> Position:
         return position.play(move)
 
@@ -42,9 +54,8 @@ class EwnRules:
         winner = position.winner
         if winner is None:
             return None
-        return Outcome(
-            int(winner == "blue"), "goal" if has_reached_goal(position) else "all captured"
-        )
+        reason = "goal" if has_reached_goal(position) else "all captured"
+        return Outcome(int(winner == "blue"), reason)
 
     def values(self, position: Position) -> list[float] | None:
         if not self.measures_luck:

@@ -1,8 +1,8 @@
 """The baselines that search to a fixed depth with a hand-made evaluator, and no tables."""
 
 from mustwin.arena._players import Limit
+from mustwin.ewn._notation import EXAMPLE
 from mustwin.ewn._position import Move, Position, checked_die, legal_moves_or_fail
-from mustwin.ewn.players._rules import starting_position
 from mustwin.ewn.search._fixed_depth import move_values
 from mustwin.ewn.search._limits import check_depth
 from mustwin.ewn.search._root import Root
@@ -17,7 +17,7 @@ class _FixedDepthPlayer:
         check_depth(depth)
         self._depth = depth
         # Compiles before any clock runs.
-        move_values(Root(starting_position(range(1, 7), range(7, 13), True), 1), self._horizon, 1)
+        move_values(Root(Position.parse(EXAMPLE), 1), self._horizon, 1)
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         legal_moves_or_fail(position, die)

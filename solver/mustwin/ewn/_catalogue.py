@@ -25,12 +25,16 @@ def _yes_or_no(text: str) -> bool:
 
 
 _KINDS = {
-    "best": _Kind("_best", "BestPlayer", {"seconds": float, "depth": int, "tables": _yes_or_no}),
-    "race": _Kind("_searching", "RacePlayer", {"depth": int}),
-    "classic": _Kind("_searching", "ClassicPlayer", {"depth": int}),
-    "uct": _Kind("_uct", "UctPlayer", {"playouts": int, "seconds": float}),
-    "greedy": _Kind("_simple", "GreedyPlayer", {}),
-    "random": _Kind("_simple", "RandomPlayer", {}),
+    "best": _Kind(
+        "players._best", "BestPlayer", {"seconds": float, "depth": int, "tables": _yes_or_no}
+    ),
+    "race": _Kind("players._searching", "RacePlayer", {"depth": int}),
+    "classic": _Kind("players._searching", "ClassicPlayer", {"depth": int}),
+    "uct": _Kind("players._uct", "UctPlayer", {"playouts": int, "seconds": float}),
+    "greedy": _Kind("players._simple", "GreedyPlayer", {}),
+    "random": _Kind("players._simple", "RandomPlayer", {}),
+    "engine": _Kind("protocols._ntu_player", "NtuPlayer", {"command": str}),
+    "nanjing": _Kind("protocols._nanjing_player", "LaunchedClient", {"port": int, "command": str}),
 }
 
 

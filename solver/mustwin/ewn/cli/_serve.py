@@ -1,0 +1,113 @@
+"""`ewn serve`."""
+
+import contextlib
+import functools
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from mustwin._core.text import counted, printable
+from mustwin.arena._pairing import Entrant
+from mustwin.arena._players import Player
+from mustwin.arena._referee import TimeControl, Turn
+from mustwin.arena._report import Tally
+from mustwin.ewn._position import Position
+from mustwin.ewn.cli import _venue
+from mustwin.ewn.cli._answer_text import board_text
+from mustwin.ewn.cli._match import MOST_ENTRANTS, hold_tournament
+from mustwin.ewn.cli._options import Folder, Json, RequireTables, Seed
+from mustwin.ewn.cli._report_text import match_text
+from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, distinct, player_for
+from mustwin.ewn.players._rules import EwnRules
+from mustwin.ewn.protocols._nanjing import MOVE_SECONDS, PORT
+
+if TYPE_CHECKING:
+    from mustwin.arena._arena import Arena
+
+
+def serve(
+    player: Annotated[
+        str | None,
+        Option(metavar="P", help="The built-in opponent. [default: best, for a single client]"),
+    ] = None,
+    clients: Annotated[
+        int, Option(min=1, max=MOST_ENTRANTS, metavar="N", help="Clients to wait for.")
+    ] = 1,
+    games: _venue.Games = 20,
+    knockout: Annotated[
+        int, Option(min=0, metavar="N", help="Of several clients, the top N then play a knockout.")
+    ] = 8,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = PORT,
+    delay: Annotated[
+        float, Option(min=0, max=3600, metavar="S", help="Show each move and wait, for spectators.")
+    ] = 0,
+    move_seconds: _venue.MoveSeconds = MOVE_SECONDS,
+    no_luck: _venue.NoLuck = False,
+    records: _venue.Records = None,
+    no_records: _venue.NoRecords = False,
+    encoding: _venue.RecordEncoding = Encoding.UTF_8,
+    seed: Seed = None,
+    require_tables: RequireTables = False,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Be the Nanjing course's server: for one client and a built-in player, or for a tournament."""
+    archive, spec = (
+        archive_for(records, no_records, encoding),
+        player or ("best" if clients == 1 else None),
+    )
+    venue = Venue(EwnRules(not no_luck), TimeControl(move_seconds), seed, archive, float("inf"))
+    spectator = functools.partial(_show, delay) if delay else None
+    seated = _wait_for_clients(
+        host, port, clients, spec, functools.partial(player_for, tables, require_tables)
+    )
+    names = distinct([name for name, _ in seated])
+    entrants = [
+        Entrant(name, functools.partial(_same, guest), only_one=True)
+        for name, (_, guest) in zip(names, seated, strict=True)
+    ]
+    if clients > 1:
+        hold_tournament(venue, entrants, games, knockout, as_json, 1, spectator, at_once=True)
+        return
+    tally = Tally(names, not no_luck)
+
+    def play(arena: "Arena") -> None:
+        arena.spectator = spectator
+        arena.match(entrants, games, tally)
+
+    venue.run(entrants, 1, games, play)
+    venue.report(tally.to_dict, match_text, as_json)
+
+
+def _wait_for_clients(
+    host: str, port: int, count: int, spec: str | None, make: Callable[[str], Player]
+) -> list[tuple[str, Player]]:
+    """The clients in order of arrival, and then the built-in player."""
+    from mustwin.ewn.protocols._nanjing_lobby import Lobby
+    from mustwin.ewn.protocols._nanjing_player import ConnectedClient
+
+    seated: list[tuple[str, Player]] = []
+    with contextlib.closing(Lobby(host, port)) as lobby, contextlib.redirect_stdout(sys.stderr):
+        built_in = [(spec, make(spec))] if spec else []
+        print(f"Listening on {host}:{lobby.port} for {counted(count, 'client')}.", flush=True)
+        while len(seated) < count:
+            if guest := lobby.next_guest(1):
+                name = guest[0].strip() or "unnamed"
+                seated.append((name, ConnectedClient(name, guest[1])))
+                print(f"Client {len(seated)} is {printable(name)}.", flush=True)
+    return seated + built_in
+
+
+def _same(player: Player) -> Player:
+    return player
+
+
+def _show(delay: float, turn: Turn, position: Position) -> None:
+    from mustwin._core.progress import say
+
+    say(f"{('Red', 'Blue')[turn.seat]} rolls {turn.roll}: {turn.move}\n{board_text(position)}\n")
+    time.sleep(delay)

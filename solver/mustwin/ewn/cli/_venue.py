@@ -1,0 +1,190 @@
+"""What `match`, `tournament` and `serve` share: options, entrants, records and interruption."""
+
+import contextlib
+import enum
+import functools
+import secrets
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from mustwin._core.errors import BadInputError
+from mustwin._core.text import counted, printable
+from mustwin.arena._pairing import Conditions, Entrant
+from mustwin.arena._players import Player, PlayerSpec
+from mustwin.arena._referee import Game, TimeControl
+from mustwin.ewn.cli._answer_text import board_text
+from mustwin.ewn.cli._output import INTERRUPTED, print_json
+from mustwin.ewn.players._rules import EwnRules
+from mustwin.ewn.records._archive import Archive
+from mustwin.ewn.records._record import Ply, Record
+from mustwin.ewn.search._limits import check_seconds
+from mustwin.ewn.tables._folder import folder_or_default
+
+if TYPE_CHECKING:
+    from mustwin.arena._arena import Arena
+
+MOST_GAMES = 10_000_000
+PLAYERS_HELP = (
+    "best, race, classic, uct, greedy, random, python:class=my_bot.py:MyBot, engine:command=... or "
+    "nanjing:command=...; with options as in best:seconds=0.1."
+)
+
+
+class Setups(enum.StrEnum):
+    RANDOM = "random"
+    CHOSEN = "chosen"
+
+
+class Encoding(enum.StrEnum):
+    UTF_8 = "utf-8"
+    GB18030 = "gb18030"
+
+
+Games = Annotated[
+    int, Option(min=1, max=MOST_GAMES, metavar="N", help="Games for each pair of players.")
+]
+MoveSeconds = Annotated[float | None, Option(metavar="S", help="A slower move forfeits the game.")]
+GameSeconds = Annotated[float | None, Option(metavar="S", help="Each side's clock for a game.")]
+SetupsOption = Annotated[Setups, Option(help="Whether players may choose their set-ups.")]
+NoLuck = Annotated[bool, Option("--no-luck", help="Save the time to measure luck.")]
+Records = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The folder for game records. [default: ewn-records/DATE-TIME]"),
+]
+NoRecords = Annotated[bool, Option("--no-records", help="Write no game records.")]
+RecordEncoding = Annotated[Encoding, Option(case_sensitive=False, help="Of the records.")]
+PlayerOption = Annotated[str, Option(metavar="P", help=PLAYERS_HELP)]
+
+
+def player_for(folder: Path | None, require_tables: bool, spec: str) -> Player:
+    from mustwin.ewn._catalogue import make_player
+
+    if PlayerSpec.parse(spec).name != "best":
+        return make_player(spec)
+    from mustwin.ewn.tables._tables import notice_if_missing, open_tables
+
+    tables = open_tables(folder)
+    if require_tables:
+        notice_if_missing(tables, 5, required=True)
+    return make_player(spec, tables)
+
+
+def entrants_for(specs: Sequence[str], folder: Path | None, require_tables: bool) -> list[Entrant]:
+    make = functools.partial(player_for, folder_or_default(folder), require_tables)
+    return [
+        # A client program connects to one fixed port, so only one copy of it can play.
+        Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
+        for name, spec in zip(distinct(specs), specs, strict=True)
+    ]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    taken: list[str] = []
+    for name in names:
+        numbered = (name if n == 1 else f"{name} #{n}" for n in range(1, len(names) + 1))
+        taken.append(next(candidate for candidate in numbered if candidate not in taken))
+    return taken
+
+
+def archive_for(folder: Path | None, no_records: bool, encoding: Encoding) -> Archive | None:
+    if no_records and folder:
+        raise BadInputError("Give either --records or --no-records.")
+    default = Path("ewn-records", f"{datetime.now():%Y-%m-%d-%H-%M-%S}")
+    return None if no_records else Archive(folder or default, encoding)
+
+
+@contextlib.contextmanager
+def terminating_like_ctrl_c() -> Iterator[None]:
+    """So that `kill` too lets a run report, and end its child processes."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+@dataclass
+class Venue:
+    rules: EwnRules
+    control: TimeControl
+    seed: int | None
+    archive: Archive | None
+    most_forfeits_shown: float = 5
+
+    def __post_init__(self) -> None:
+        for seconds in self.control:
+            check_seconds(seconds)
+        self.seed = secrets.randbelow(10**9) if self.seed is None else self.seed
+        self._games = self._forfeits = 0
+        self._was_interrupted = False
+
+    def run(
+        self, entrants: Sequence[Entrant], jobs: int, games: int, play: Callable[["Arena"], None]
+    ) -> None:
+        """`games` is the number expected, for the progress bar."""
+        from mustwin._core.progress import progress, say
+        from mustwin.arena._arena import Arena
+
+        def on_game(names: Sequence[str], game: Game) -> None:
+            self._games += 1
+            self._forfeits += game.outcome.is_forfeit
+            if self.archive:
+                self.archive.save(_record_of(names, game))
+            if game.outcome.is_forfeit and self._forfeits <= self.most_forfeits_shown:
+                say(_forfeit_text(self._games, names, game))
+            if self._games <= games:
+                advance(1)
+
+        conditions = Conditions(self.rules, str(self.seed), self.control)
+        try:
+            with (
+                terminating_like_ctrl_c(),
+                Arena(conditions, entrants, jobs, on_game) as arena,
+                progress("Playing", games, "games") as advance,
+            ):
+                play(arena)
+        except KeyboardInterrupt:
+            self._was_interrupted = True
+            say(f"Interrupted after {counted(self._games, 'game')}.")
+
+    def report(
+        self, figures: Callable[[], dict[str, Any]], text: Callable[[Any], str], as_json: bool
+    ) -> None:
+        if self._games:
+            folder = self.archive and str(self.archive.folder)
+            report = figures() | {"seed": self.seed, "records": folder}
+            if self.archive and "standings" in report:
+                self.archive.save_standings(report["standings"])
+            if as_json:
+                print_json(report)
+            else:
+                print(text(report) + (f"\n\nThe records are in {folder}." if folder else ""))
+        if self._was_interrupted:
+            raise Exit(INTERRUPTED)
+
+
+def _record_of(names: Sequence[str], game: Game) -> Record:
+    plies, outcome = [Ply(turn.roll, turn.move) for turn in game.turns], game.outcome
+    note = f"forfeit: {outcome.reason}" if outcome.is_forfeit else ""
+    return Record(game.start, plies, names[0], names[1], outcome.winner == 0, note=note)
+
+
+def _forfeit_text(number: int, names: Sequence[str], game: Game) -> str:
+    seat = 0 if game.outcome.winner else 1
+    loser = f"{printable(names[seat])} ({('red', 'blue')[seat]})"
+    text = f"Game {number}: {loser} forfeits ({game.outcome.reason}). It {game.outcome.detail}."
+    if game.last_roll is None:
+        return text
+    return (
+        f"{text}\nThe die was {game.last_roll}, and the board {game.end}:\n{board_text(game.end)}\n"
+    )

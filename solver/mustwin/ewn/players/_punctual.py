@@ -1,0 +1,41 @@
+"""Makes any player safe for a venue where a late or illegal move loses."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from mustwin._core.deadline import run_until
+from mustwin._core.text import quoted
+from mustwin.arena._players import Limit, Player
+from mustwin.ewn._objections import objection
+from mustwin.ewn._position import Move, Position
+from mustwin.ewn.players._simple import GreedyPlayer
+
+
+class Punctual:
+    def __init__(self, player: Player, say: Callable[[str], None]) -> None:
+        self._player, self._say = player, say
+        self._thinking = threading.Lock()
+
+    def choose(self, position: Position, die: int, limit: Limit, seconds: float) -> Move:
+        """The player's move, or a greedy one if there is no legal one within `seconds`."""
+        choices: list[object] = []
+
+        def think(_: object) -> None:
+            try:
+                choices.append(self._player.choose(position, die, limit))
+            except SystemExit as error:
+                raise RuntimeError("it tried to exit") from error
+            finally:
+                self._thinking.release()
+
+        try:
+            if self._thinking.acquire(blocking=False):  # It may still be on an earlier move.
+                run_until(time.monotonic() + seconds, think)
+            fault = objection(position, die, choices[0]) if choices else "it is too slow"
+        except Exception as error:
+            fault = f"it raised {type(error).__name__} {quoted(str(error), 200)}"
+        if fault is None:
+            return Move.parse(str(choices[0]))
+        self._say(f"The player failed ({fault}), so a greedy move takes its place.")
+        return GreedyPlayer().choose(position, die)

@@ -1,0 +1,1 @@
+"""Other programs' ways of playing: Nanjing, NTU and OpenSpiel."""

@@ -1,0 +1,157 @@
+"""A Nanjing client as a player, seen from the server."""
+
+import contextlib
+import logging
+import re
+import subprocess
+import time
+
+from mustwin._core.child import Child, split_command
+from mustwin._core.text import printable
+from mustwin.arena._players import Limit, seconds_allowed
+from mustwin.arena._referee import Forfeit, ForfeitError
+from mustwin.ewn._objections import objection
+from mustwin.ewn._position import Move, Position
+from mustwin.ewn.protocols._nanjing import (
+    CLOSE,
+    MOST_BYTES,
+    MOVE_SECONDS,
+    PORT,
+    Wire,
+    board_message,
+)
+from mustwin.ewn.protocols._nanjing_lobby import Lobby
+
+_log = logging.getLogger("mustwin")
+
+_TERMINATOR = re.compile(rb"[\0\n]")
+_REPLY = re.compile(
+    rb"( *[0-9]{1,2}\|(?:rightdown|right|down|leftup|left|up))(?:[\0\r\n]{2,128}|.?)", re.DOTALL
+)
+_UNFINISHED_REPLY = re.compile(rb" *[0-9]{0,2}(\|[a-z]{0,9}\r?)?")
+_QUIET_SECONDS = 0.5  # After which a reply that lacks only its terminator is taken.
+_MOST_BYTES_DROPPED = 1 << 20
+_START_SECONDS = 60
+
+
+class ConnectedClient:
+    """More forgiving than the course's server, but it says where that one would not be."""
+
+    source = "client"
+
+    def __init__(self, name: str, wire: Wire) -> None:
+        self.name, self._wire = name, wire
+        self._late_until = 0.0
+
+    @property
+    def is_in_step(self) -> bool:
+        return not (self._wire.is_closed or self._late_until)
+
+    def new_game(self, seed: int) -> None:
+        """Lets a late reply come and go, so that it does not cost the next game too."""
+        wire = self._wire
+        while not _TERMINATOR.search(wire.pending) and len(wire.pending) <= MOST_BYTES:
+            if not (self._late_until and wire.receive(self._late_until - time.monotonic())):
+                break
+        self._late_until = 0.0
+        for _ in range(_MOST_BYTES_DROPPED // MOST_BYTES):
+            wire.pending = b""
+            if not wire.receive(0):
+                break
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        wire, seconds = self._wire, seconds_allowed(limit or Limit(), MOVE_SECONDS)
+        wire.receive(0)
+        wire.pending = wire.pending.lstrip(b"\0\r\n")  # The end of a reply that was padded.
+        if wire.pending:
+            raise self._illegal("a client may only speak when it is asked")
+        wire.send(board_message(position, die))
+        reads = self._await_reply(seconds)
+        reply = _REPLY.fullmatch(wire.pending)
+        if reply is None:
+            raise self._illegal(
+                "a reply is STONE|DIRECTION and a zero byte, like b'3|rightdown\\x00'"
+            )
+        if rule := objection(position, die, reply[1].decode()):
+            raise self._illegal(rule)
+        if reads > 1 or len(wire.pending) != len(reply[1]) + 1:
+            _log.warning(
+                "%s would forfeit on the course's server, which needs each reply in one write, "
+                "with exactly one byte after the move.",
+                printable(self.name),
+            )
+        wire.pending = b""
+        return Move.parse(reply[1].decode())
+
+    def _await_reply(self, seconds: float) -> int:
+        wire, deadline, reads = self._wire, time.monotonic() + seconds, 0
+        while _UNFINISHED_REPLY.fullmatch(wire.pending) and len(wire.pending) <= MOST_BYTES:
+            left, may_be_whole = deadline - time.monotonic(), _REPLY.fullmatch(wire.pending)
+            if left > 0 and wire.receive(min(left / 2, _QUIET_SECONDS) if may_be_whole else left):
+                reads += 1
+            elif may_be_whole:
+                break
+            elif wire.is_closed:
+                raise ForfeitError(Forfeit.DISCONNECT, f"hung up, having sent {wire.pending!r}")
+            else:
+                self._late_until = time.monotonic() + max(seconds, 1)
+                detail = f"had sent {wire.pending!r} when its {seconds:.3g} s were over"
+                raise ForfeitError(Forfeit.TIMEOUT, detail)
+        return reads
+
+    def _illegal(self, rule: str) -> ForfeitError:
+        received = self._wire.pending
+        if len(received) > MOST_BYTES:
+            rule = f"a message has at most {MOST_BYTES} bytes"
+        shown = f"{received[:80]!r}{' and more' if len(received) > 80 else ''}"
+        return ForfeitError(Forfeit.ILLEGAL_MOVE, f"sent {shown}, but {rule}")
+
+    def close(self) -> None:
+        self._wire.send(CLOSE)
+        self._wire.receive(0)  # Unread bytes would turn the close into a reset.
+        self._wire.close()
+
+
+class LaunchedClient:
+    """Starts a client program, and starts it again whenever it has hung or gone."""
+
+    source = "client"
+
+    def __init__(self, command: str = "", port: int = PORT) -> None:
+        self._words, self._port = split_command(command), port
+        self._child: Child | None = None
+        self._client: ConnectedClient | None = None
+        Lobby("127.0.0.1", port).close()  # A busy port is no fault of the player's.
+
+    def new_game(self, seed: int) -> None:
+        if self._client and self._client.is_in_step:
+            self._client.new_game(seed)
+        if not (self._client and self._client.is_in_step):
+            self.close(grace_seconds=0)
+            self._launch()
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        if self._client is None:
+            self.new_game(0)
+        assert self._client
+        return self._client.choose(position, die, limit)
+
+    def _launch(self) -> None:
+        with contextlib.closing(Lobby("127.0.0.1", self._port)) as lobby:
+            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            self._child, deadline = Child(self._words, **quiet), time.monotonic() + _START_SECONDS
+            while (guest := lobby.next_guest(0.1)) is None:
+                if self._child.process.poll() is not None:
+                    raise ForfeitError(
+                        Forfeit.CRASH, f"ended without connecting to port {self._port}"
+                    )
+                if time.monotonic() > deadline:
+                    raise ForfeitError(Forfeit.TIMEOUT, f"did not connect to port {self._port}")
+        self._client = ConnectedClient(*guest)
+
+    def close(self, grace_seconds: float = 2) -> None:
+        if self._client:
+            self._client.close()
+        if self._child:
+            self._child.stop(grace_seconds)
+        self._client = self._child = None

@@ -1,0 +1,1 @@
+"""Game records in the format of the Chinese university contest."""

@@ -1,0 +1,66 @@
+"""A folder that takes a record for each game as it finishes."""
+
+import csv
+import io
+import itertools
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from mustwin._core.files import storage_errors
+from mustwin._core.text import printable
+from mustwin.ewn.records._record import Record, file_stem, record_text
+
+_STANDINGS_VERSION = 1
+
+
+class Archive:
+    """Never overwrites a file, so that runs may share a folder."""
+
+    def __init__(self, folder: Path, encoding: str) -> None:
+        self.folder, self._encoding = folder, encoding
+        self._numbers = itertools.count(1)
+        with storage_errors("keep records in", folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def save(self, record: Record) -> Path:
+        when = datetime.now()
+        content = record_text(record, when).encode(self._encoding)
+        while True:
+            path = self.folder / f"{file_stem(record, when)}-{next(self._numbers):04}.txt"
+            if _create(path, content):
+                return path
+
+    def save_standings(self, standings: Sequence[dict[str, Any]]) -> None:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, [*standings[0], "format_version"])
+        writer.writeheader()
+        for row in standings:
+            cells = {"name": _spreadsheet_text(row["name"]), "format_version": _STANDINGS_VERSION}
+            writer.writerow(row | cells)
+        # The byte order mark tells Excel that the names are UTF-8.
+        content = text.getvalue().encode("utf-8-sig")
+        names = (f"standings{f'-{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
+        next(name for name in names if _create(self.folder / name, content))
+
+
+def _create(path: Path, content: bytes) -> bool:
+    with storage_errors("write", path):
+        try:
+            file = path.open("xb")
+        except FileExistsError:
+            return False
+        try:
+            with file:
+                file.write(content)
+        except BaseException:
+            path.unlink()
+            raise
+    return True
+
+
+def _spreadsheet_text(name: str) -> str:
+    """Keeps a name from being read as a formula, also where semicolons separate the cells."""
+    name = printable(name).replace(";", ",")
+    return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name
