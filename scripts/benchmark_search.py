@@ -95,7 +95,16 @@ def matches(tables: Tables, targets: Targets) -> None:
     ]
     longest = 0.0
     for a, b, games in pairings:
-        options = ["--games", str(games), "--seed", "1", "--json", "--tables", str(tables.folder)]
+        options = [
+            "--games",
+            str(games),
+            "--seed",
+            "1",
+            "--json",
+            "--no-records",
+            "--tables",
+            str(tables.folder),
+        ]
         report = json.loads(run([*EWN, "match", a, b, *options]).output)
         print(
             f"        {a} against {b}, {games} games: {report['score']:.1%} +- "

@@ -8,11 +8,14 @@ import time
 import uuid
 import warnings
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from typing import NamedTuple
 
 import joblib
 import psutil
+from joblib.externals.loky import process_executor
 
+from mustwin._core.errors import MustwinError
 from mustwin.arena._pairing import Conditions, Entrant, Played
 from mustwin.arena._players import Player
 
@@ -49,6 +52,10 @@ def play_on_workers(
             for warning in batch.warnings:
                 _log.warning("%s", warning)
             yield from batch.games
+    except BrokenExecutor as error:
+        raise MustwinError(
+            "A worker process died: a player has killed it, or memory ran out."
+        ) from error
     finally:
         with warnings.catch_warnings(action="ignore"):  # That unfinished tasks are dropped.
             results.close()
@@ -62,6 +69,8 @@ class _Worker:
         self.warnings: list[str] = []
         if owner != os.getpid():  # Joblib stays in the same process where it cannot start others.
             sys.stdout = sys.stderr
+            # Loky would take mapped tables for a leak, and keep restarting the process.
+            process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
             _log.addFilter(self._hold_back)
             threading.Thread(target=_exit_with, args=(owner,), daemon=True).start()
 

@@ -93,7 +93,8 @@ def test_every_game_is_recorded_and_replays(tmp_path):
 
 
 def test_players_may_choose_their_set_ups(tmp_path):
-    source = "class Bot:\n def setup(self, red, first): return {!r}\n def choose(self, p, die, _): return p.legal_moves(die)[0]\n"
+    source = "class Bot:\n def setup(self, red, first): return {!r}\n"
+    source += " def choose(self, p, die, _): return p.legal_moves(die)[0]\n"
     for name, wish in (("good", "615342"), ("bad", "111111")):
         (tmp_path / f"{name}.py").write_text(source.format(wish))
     good, bad = (f"python:class={tmp_path / name}.py:Bot" for name in ("good", "bad"))
@@ -117,3 +118,10 @@ def test_a_tournament_prints_its_table():
     result = ewn("tournament", *players, "--games", 30, "--knockout", 2, "--jobs", 1, "--seed", 1)
     assert re.search(r"1  race:depth=2 +60 ", result.out)
     assert all(part in result.out for part in ("random #2", "Final", "Champion: "))
+
+
+def test_a_player_that_kills_its_process_ends_the_match_with_a_message():
+    Path("die.py").write_text("import os\nclass Die:\n def choose(self, *_): os._exit(3)\n")
+    arguments = ("python:class=die.py:Die", "random", "--games", 4, "--jobs", 2, "--no-luck")
+    result = finish(start(*EWN, "match", *arguments))
+    assert (result.status, result.err.startswith("A worker process died")) == (1, True)

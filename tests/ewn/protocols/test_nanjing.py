@@ -46,7 +46,8 @@ def client(port, name=b"student", first_reply=None):
 
 
 def test_a_board_is_byte_for_byte_the_courses():
-    expected = b"[[1, 0, 2, 0, 0], [6, 3, 0, 0, 0], [5, 0, 0, 0, 10], [0, 0, 0, 9, 12], [0, 0, 11, 8, 7]]|11"
+    expected = b"[[1, 0, 2, 0, 0], [6, 3, 0, 0, 0], [5, 0, 0, 0, 10], "
+    expected += b"[0, 0, 0, 9, 12], [0, 0, 11, 8, 7]]|11"
     assert board_message(*read_position(expected.decode())) == expected
 
 

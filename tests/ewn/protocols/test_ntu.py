@@ -16,7 +16,8 @@ if os.path.exists("pids"):
     from mustwin.ewn.cli import main
     sys.argv[1:] = ["engine", "--player", "random"]
     main()
-helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"], stdout=subprocess.DEVNULL)
+sleep = [sys.executable, "-c", "import time; time.sleep(99)"]
+helper = subprocess.Popen(sleep, stdout=subprocess.DEVNULL)
 with open("pids", "w") as file:
     file.write(f"{os.getpid()} {helper.pid}")
 for line in sys.stdin:

@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 
@@ -32,10 +33,15 @@ def test_solved_answers_are_right_on_every_board():
 
 
 def test_a_fixed_depth_is_repeatable_whatever_came_before(coarse_folder):
-    position = references("midgame")[0].position
-    first = analyse(position, tables=open_tables(coarse_folder), depth=4)
-    analyse(position, tables=open_tables(coarse_folder), seconds=0.02)
-    assert analyse(position, tables=open_tables(coarse_folder), depth=4) == first
+    rows, shared = references("6-stones")[::2], open_tables(coarse_folder)
+    first = [analyse(row.position, tables=shared, depth=3) for row in rows]
+    analyse(START, tables=shared, seconds=0.02)
+    assert [analyse(row.position, tables=shared, depth=3) for row in rows] == first
+    twice = [
+        analyse("5...6/...../.e.../...d1/...4. b", tables=t, depth=3)
+        for t in [open_tables(coarse_folder)] * 2
+    ]
+    assert twice[0] == twice[1]
 
 
 def test_the_depth_and_its_values_are_pinned():
@@ -72,9 +78,13 @@ def test_an_estimate_never_reads_as_exact():
     assert text.count("%") == text.count("~")
 
 
-def test_a_damaged_table_is_reported_once_and_left_out(small_folder, caplog):
+@pytest.mark.parametrize("damage", [damage_every_slab, lambda path: path.write_bytes(b"")])
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not let a mapped file shrink")
+def test_a_table_damaged_in_mid_game_is_reported_once_and_left_out(small_folder, caplog, damage):
     player = make_player("best:depth=8", open_tables(small_folder))
-    damage_every_slab(table_path(small_folder, "1v2"))
+    player.choose(Position.parse(ONE_V_TWO), 1, Limit())
+    assert player.source == "table"
+    damage(table_path(small_folder, "1v2"))
     for text in (ONE_V_TWO, TWO_V_THREE, ONE_V_TWO):
         move = player.choose(Position.parse(text), 1, Limit())
         assert (move, player.source) == (analyse(text, 1, depth=12).moves[0].move, "solved")
@@ -91,10 +101,10 @@ def test_a_disk_that_hangs_does_not_hold_up_the_move(small_folder, coarse_folder
 
     monkeypatch.setattr(TableFile, "check_slab", hanging)
     try:
-        player = make_player("best:seconds=0.05", open_tables(small_folder))
+        player = make_player("best:seconds=0.5", open_tables(small_folder))
         for text in (ONE_V_TWO, TWO_V_THREE, ONE_V_TWO):
             position = Position.parse(text)
             assert player.choose(position, 1, Limit()) in position.legal_moves(1)
-            assert player.source in ("search", "solved")
+            assert player.source == "solved"
     finally:
         disk.set()

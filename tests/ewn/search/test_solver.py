@@ -95,6 +95,11 @@ def test_bounds_tighten_with_time_even_at_the_start(monkeypatch):
     assert low < later_low < later_high < high
 
 
+def test_a_win_at_once_is_solved_even_if_the_other_moves_are_not(monkeypatch):
+    answer = after_slices(monkeypatch, "23.../45.../6...f/.e.1./.dcb. r", 3, die=1)
+    assert (answer.source, answer.value, answer.moves[-1].value) == ("solved", 1, None)
+
+
 def test_too_little_memory_gives_bounds():
     row = max(MIDGAME[:10], key=lambda row: len(row.moves))
     answer = solve(row.position, memory=1e6)

@@ -50,6 +50,8 @@ def _headline(answer: Answer) -> str:
 
 
 def _trust(answer: Answer) -> str:
+    if answer.bounds is None and answer.value in (0, 1):
+        return f"certain, by a search to depth {answer.depth}"
     if answer.bounds is None:
         return f"an estimate, from a search to depth {answer.depth}"
     if answer.value is None:
@@ -96,13 +98,13 @@ def _loss(options: list[MoveValue], other: MoveValue) -> str:
 
 def _chance(value: float | None, bounds: Bounds | None) -> str:
     """Only a certain result reads as 0% or 100%."""
+    if value in (0, 1):  # No evaluator gives these.
+        return f"{value:.0%}"
     if bounds is None:
         return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
     if value is None:
         low, high = math.floor(10_000 * bounds[0]), math.ceil(10_000 * bounds[1])
         return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
-    if bounds in ((0, 0), (1, 1)):
-        return f"{value:.0%}"
     decimals = _decimals(bounds)
     step = 10**-decimals
     percent = round(100 * value, decimals)

@@ -1,11 +1,13 @@
 """`ewn solve` and `ewn analyse`."""
 
 import functools
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from mustwin._core.errors import BadInputError
 from mustwin.ewn._answer import Answer
 from mustwin.ewn._position import Position
 from mustwin.ewn.cli._answering import Interrupted, print_answers
@@ -86,7 +88,9 @@ def analyse(
     from mustwin.ewn.search._analysis import analyse
     from mustwin.ewn.tables._tables import notice_if_missing
 
-    leaves = _opened(tables, no_tables)
+    if no_tables and require_tables:
+        raise BadInputError("Give either --no-tables or --require-tables.")
+    leaves, one_at_a_time = _opened(tables, no_tables), threading.Lock()
 
     @functools.cache
     def check_tables(board: int) -> None:
@@ -94,7 +98,8 @@ def analyse(
             notice_if_missing(leaves, board, require_tables)
 
     def answer(position: Position, die: int | None) -> Answer:
-        check_tables(position.size)
+        with one_at_a_time:
+            check_tables(position.size)
         return analyse(position, die, tables=leaves, seconds=seconds, depth=depth)
 
     print_answers(position, file, die, as_json, answer, jobs)

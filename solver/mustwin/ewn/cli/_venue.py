@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
-from mustwin._core.errors import BadInputError
+from mustwin._core.errors import BadInputError, MustwinError
 from mustwin._core.text import counted, printable
 from mustwin.arena._pairing import Conditions, Entrant
 from mustwin.arena._players import Player, PlayerSpec
 from mustwin.arena._referee import Game, TimeControl
 from mustwin.ewn.cli._answer_text import board_text
-from mustwin.ewn.cli._output import INTERRUPTED, print_json
+from mustwin.ewn.cli._output import INTERRUPTED, exit_status, print_json
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.records._archive import Archive
 from mustwin.ewn.records._record import Ply, Record
@@ -126,7 +126,7 @@ class Venue:
             check_seconds(seconds)
         self.seed = secrets.randbelow(10**9) if self.seed is None else self.seed
         self._games = self._forfeits = 0
-        self._was_interrupted = False
+        self._status = 0
 
     def run(
         self, entrants: Sequence[Entrant], jobs: int, games: int, play: Callable[["Arena"], None]
@@ -154,23 +154,25 @@ class Venue:
             ):
                 play(arena)
         except KeyboardInterrupt:
-            self._was_interrupted = True
+            self._status = INTERRUPTED
             say(f"Interrupted after {counted(self._games, 'game')}.")
+        except MustwinError as error:  # The games so far are still reported.
+            self._status = exit_status(error)
+            say(str(error))
 
     def report(
         self, figures: Callable[[], dict[str, Any]], text: Callable[[Any], str], as_json: bool
     ) -> None:
         if self._games:
             folder = self.archive and str(self.archive.folder)
-            report = figures() | {"seed": self.seed, "records": folder}
+            report: dict[str, Any] = figures() | {"seed": self.seed, "records": folder}
             if self.archive and "standings" in report:
                 self.archive.save_standings(report["standings"])
             if as_json:
                 print_json(report)
             else:
                 print(text(report) + (f"\n\nThe records are in {folder}." if folder else ""))
-        if self._was_interrupted:
-            raise Exit(INTERRUPTED)
+        raise Exit(self._status)
 
 
 def _record_of(names: Sequence[str], game: Game) -> Record:

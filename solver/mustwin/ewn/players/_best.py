@@ -1,6 +1,7 @@
 """The lookup-first player."""
 
 from mustwin.arena._players import Limit
+from mustwin.ewn._notation import BOARD_SIZES
 from mustwin.ewn._position import Move, Position, checked_die, legal_moves_or_fail
 from mustwin.ewn.players._clock import seconds_for_move
 from mustwin.ewn.search._analysis import Analyst
@@ -17,7 +18,8 @@ class BestPlayer:
         self._analyst = Analyst(tables, seconds, depth)
         if tables:
             notice_if_missing(tables, 5)
-        self._analyst.prepare(5)
+        for board in BOARD_SIZES:
+            self._analyst.prepare(board)
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         moves = legal_moves_or_fail(position, die)

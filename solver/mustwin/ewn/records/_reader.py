@@ -95,7 +95,7 @@ def _replay(draft: _Draft) -> Record:
 
 
 def _board(draft: _Draft) -> tuple[bytes, bool]:
-    placed = {}
+    placed: dict[int, str] = {}
     for colour, first_stone in (("R", 0), ("B", 6)):
         if colour not in draft.setups:
             line = draft.line if draft.setups else draft.moves[0][0]

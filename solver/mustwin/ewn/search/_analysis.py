@@ -24,7 +24,7 @@ DEFAULT_SECONDS = 1.0
 # A solve is tried if the position's `reach` is at most this much for each node that it may take.
 _REACH_A_NODE = 400
 _NODES_A_SECOND = 1.4e6
-_SHARE_BEFORE_SOLVING, _SHARE_FOR_SOLVING = 0.1, 0.55
+_SHARE_FOR_THE_DISK, _SHARE_BEFORE_SOLVING, _SHARE_FOR_SOLVING = 0.3, 0.1, 0.55
 _MOST_NODES_AT_A_DEPTH = 2_000_000
 _SECONDS_FOR_THE_ANSWER = 0.002
 
@@ -104,13 +104,19 @@ class Analyst:
         findings: list[_Finding | Answer] = [_Finding("search", glance, 1)]
 
         def work(must_stop: MustStop) -> None:
-            if self._tables and supply.covers(position):
+            supply.notice_changes()
+            patience = None if seconds is None else stop_after(_SHARE_FOR_THE_DISK * seconds)
+            if self._tables and supply.covers(position, patience):
                 findings.append(self._tables.probe(position, die))
                 return
             with borrowed_engine(self._buckets) as engine:
-                engine.start(supply, best_horizon(position.size), waits_for_slabs=seconds is None)
-                thought = _Thought(root, engine, glance, best_only, findings.append)
-                thought.run(self._depth or MOST_DEPTH, seconds, must_stop)
+                while True:
+                    engine.start(supply, best_horizon(position.size), seconds is None)
+                    thought = _Thought(root, engine, glance, best_only, findings.append)
+                    thought.run(self._depth or MOST_DEPTH, seconds, must_stop)
+                    # An untimed answer must not depend on which slabs happened to be checked.
+                    if seconds is not None or not engine.has_missed:
+                        return
 
         if seconds is None:
             work(stop_after(None))

@@ -30,6 +30,7 @@ class Engine:
         self._stack = new_stack()
         self._memo = aligned_zeros(buckets * BUCKET_WORDS, np.int64)
         self._supply = no_supply(5)
+        self.has_missed = False  # Whether it has met an unchecked slab since the start.
 
     @property
     def buckets(self) -> int:
@@ -59,7 +60,7 @@ class Engine:
         state["mirror"], state["cells_ahead"] = _by_place(board)
         state["nodes"] = state["entries_added"] = state["materials_used"] = 0
         state["waits_for_slabs"] = waits_for_slabs
-        self._supply = supply
+        self._supply, self.has_missed = supply, False
 
     def reach(self, sides: Sides) -> float:
         return reach_of(self._states, *sides)
@@ -79,6 +80,7 @@ class Engine:
         arrays = self._states, supply.array, race_table(supply.board), shipped_network(), self._memo
         bounds = search(arrays, *self._stack, *sides, depth, alpha, beta)
         if state["wanted_count"]:
+            self.has_missed = True
             wanted = state["wanted"][: min(state["wanted_count"], MOST_WANTED)].tolist()
             (supply.check if state["waits_for_slabs"] else supply.check_soon)(wanted)
         return bounds

@@ -66,7 +66,7 @@ class Solver:
         require_unfinished(position)
         check_seconds(seconds)
         if not LEAST_MEMORY <= memory < math.inf:
-            raise BadInputError(f"The solver needs at least {LEAST_MEMORY:,.0f} bytes of memory.")
+            raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
         self._root, self._seconds, self._wants_fraction = Root(position, die), seconds, fraction
         self._tables = None if fraction else tables
         self._most_buckets = int(min(_MEMO_SHARE * memory // BUCKET_BYTES, 1 << 31))
@@ -88,7 +88,7 @@ class Solver:
         must_stop = stop_after(self._seconds)
         self._alternate(supply, must_stop)
         answer = self.answer()
-        if self._wants_fraction and answer.value is not None:
+        if self._wants_fraction and not self._open_moves():
             return replace(answer, fraction=exact_fraction(root, self._exact, must_stop))
         return answer
 
@@ -168,5 +168,7 @@ def exact_answer(root: Root, lows: dict[Move, int], highs: dict[Move, int], erro
 
     options = [MoveValue(m, *described(lows[m], highs[m]), dice) for m, dice in root.dice.items()]
     value, bounds = described(root.value(lows), root.value(highs))
-    value, source = (value, "solved") if lows == highs else (None, "bounded")
+    # A win at once settles the position, though other moves may be left with only their bounds.
+    source = "solved" if lows == highs or bounds == (1, 1) else "bounded"
+    value = value if source == "solved" else None
     return in_playing_order(Answer(root.position, root.die, value, bounds, source, tuple(options)))

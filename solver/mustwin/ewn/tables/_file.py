@@ -29,6 +29,7 @@ class TableFile:
         except DamagedTableError as error:
             raise type(error)(f"{error} {self._cure()}") from error
         self.checked = np.zeros(self.layout.slab_count, np.bool)
+        self._checked_since = self._status.st_mtime_ns
 
     def _open(self) -> None:
         with storage_errors("read", self.path):
@@ -80,6 +81,11 @@ class TableFile:
     def _has_shrunk(self) -> bool:
         now = self._status_now()
         return os.path.samestat(now, self._status) and now.st_size < self.size
+
+    def forget_checks_if_modified(self) -> None:
+        now = self._status_now()
+        if os.path.samestat(now, self._status) and now.st_mtime_ns != self._checked_since:
+            self.checked[:], self._checked_since = False, now.st_mtime_ns
 
     def is_replaced(self) -> bool:
         return not os.path.samestat(self._status_now(), self._status)

@@ -51,7 +51,9 @@ def index_of(layout: Layout) -> dict[str, NDArray[Any]]:
 
 
 def slab_checksum(slab: NDArray[np.uint8]) -> int:
-    return xxhash.xxh3_64_intdigest(slab.data)
+    checksum = xxhash.xxh3_64()
+    checksum.update(slab.data)  # Only this call releases the GIL in every version.
+    return checksum.intdigest()
 
 
 def digest_of(checksums: NDArray[np.uint64]) -> str:

@@ -3,12 +3,14 @@
 import functools
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from mustwin._core.deadline import MustStop
 from mustwin._core.errors import MustwinError
 from mustwin.ewn._packed import pack_one
 from mustwin.ewn._position import Position, stone_counts
@@ -19,6 +21,7 @@ from mustwin.ewn.tables._view import COUNTS
 
 _log = logging.getLogger("mustwin")
 _MOST_QUEUED = 1000
+_POLL_SECONDS = 0.0005
 
 Material = tuple[int, int]
 
@@ -75,17 +78,31 @@ class Supply:
         errors = (table.spec.error for (a, b), table in opened if materials >> a * COUNTS + b & 1)
         return max(errors, default=0.0)
 
-    def covers(self, position: Position) -> bool:
-        """Whether a probe would succeed. Waits for the disk."""
+    def notice_changes(self) -> None:
+        """Has a file that was modified checked again."""
+        for table in list(self._shelf.opened.values()):
+            table.forget_checks_if_modified()
+
+    def covers(self, position: Position, must_stop: MustStop | None = None) -> bool:
+        """Whether a probe would succeed. It waits for the disk, or only until `must_stop`."""
         if stone_counts(position) not in self._usable:
             return False
         successors = (position.play(move) for move in position.legal_moves())
         needed = [position, *(after for after in successors if not after.winner)]
         sides = np.array([pack_one(p.cells, p.red_to_move) for p in needed])
         handles = np.empty(len(sides), np.int64)
-        find_all(self.array, sides, handles)
-        self.check(handles[handles < 0].tolist())
-        return self._usable.issuperset(map(stone_counts, needed))
+        while self._usable.issuperset(map(stone_counts, needed)):
+            find_all(self.array, sides, handles)
+            if handles.min() > 0:
+                return True
+            if must_stop is None:
+                self.check(handles[handles < 0].tolist())
+            elif must_stop():
+                break
+            else:
+                self.check_soon(handles[handles < 0].tolist())
+                time.sleep(_POLL_SECONDS)
+        return False
 
     def check(self, handles: Iterable[int]) -> None:
         for handle in handles:
@@ -114,6 +131,8 @@ class Supply:
         try:
             if material in self._usable:
                 self._shelf.opened[material].check_slab(slab)
+            else:  # Another thread may have published it just as it was left out.
+                self._publish()
         except MustwinError as error:
             self._leave_out(material, error)
 

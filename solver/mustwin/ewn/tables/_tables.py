@@ -201,6 +201,7 @@ def supply_of(tables: Tables | None, board: int) -> Supply:
     supplies = tables._supplies
     supply = supplies.get(board) or supplies.setdefault(board, Supply(tables._shelf(board**2)))
     supply.open_all()
+    supply.notice_changes()
     return supply
 
 
