@@ -39,6 +39,7 @@ def client(port, name=b"student", first_reply=None):
                 if first_reply and len(boards) == 1:
                     first_reply(connection, reply_to(message))
                 else:
+                    time.sleep(0.01 if first_reply else 0)
                     connection.sendall(reply_to(message))
         except OSError:
             pass
@@ -58,8 +59,17 @@ def in_pieces(connection, reply):
 
 
 def late(connection, reply):
-    time.sleep(1.3)
+    time.sleep(1.2)
     connection.sendall(reply)
+
+
+def after(data):
+    def send(connection, reply):
+        connection.sendall(data)
+        time.sleep(0.1)
+        connection.sendall(reply)
+
+    return send
 
 
 @pytest.mark.parametrize(
@@ -74,19 +84,33 @@ def late(connection, reply):
             r"sent b'\xff\x1b[2J\x00', but a reply is",
         ),
         (lambda c, reply: c.sendall(b"9|up\0"), 1, "it is red's turn"),
-        (lambda c, reply: c.sendall(b"x" * 30_000), 1, "at most 1024 bytes"),
+        (after(b"x" * 20_000_000), 1, "at most 1024 bytes"),
+        (after(b"thinking\n"), 1, "sent b'thinking"),
         (lambda c, reply: None, 1, "(timeout)"),
         (late, 1, "(timeout)"),
         (lambda c, reply: c.close(), 4, "(disconnect)"),
     ],
 )
 def test_a_clients_fault_costs_only_that_game(first_reply, forfeits, message):
-    process, port = serve("--player", "random", "--games", 4, "--move-seconds", 1)
+    process, port = serve("--player", "random", "--games", 4, "--move-seconds", 0.5)
     client(port, first_reply=first_reply)
     result = finish(process)
     assert (result.status, result.json["games"], result.json["forfeits"]) == (0, 4, forfeits)
     assert message in result.err
     assert ("The die was" in result.err and "A B C D E" in result.err) == bool(forfeits)
+
+
+def test_a_mute_client_is_soon_left_out_and_one_that_leaves_frees_its_seat():
+    process, port = serve("--clients", 2, "--games", 200, "--move-seconds", 0.2, "--no-records")
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        connection.sendall(b"gone\0")
+    assert "gone" in process.stderr.readline()
+    with socket.create_connection(("127.0.0.1", port)) as mute, ThreadPoolExecutor() as pool:
+        mute.sendall(b"mute\0")
+        pool.submit(client, port)
+        standings = finish(process).json["standings"]
+        assert mute.recv(10_000).count(b"|") == 2
+    assert [(row["name"], row["forfeits"]) for row in standings] == [("student", 0), ("mute", 200)]
 
 
 def test_sixty_four_clients_play_a_tournament_whatever_their_names():

@@ -60,6 +60,8 @@ def _games(paths: list[Path]) -> Iterator[tuple[Path, Record | BadInputError]]:
             try:
                 with path.open("rb") as file:
                     games: list[Record | BadInputError] = list(read_records(file, str(path)))
+            except IsADirectoryError:
+                games = [BadInputError(f"The folder {path} holds no .txt records.")]
             except OSError as error:
                 games = [BadInputError(f"Cannot read {path}: {error.strerror}.")]
             except BadInputError as error:

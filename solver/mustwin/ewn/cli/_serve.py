@@ -22,7 +22,7 @@ from mustwin.ewn.cli._options import Folder, Json, RequireTables, Seed
 from mustwin.ewn.cli._report_text import match_text
 from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, distinct, player_for
 from mustwin.ewn.players._rules import EwnRules
-from mustwin.ewn.protocols._nanjing import MOVE_SECONDS, PORT
+from mustwin.ewn.protocols._nanjing import MOVE_SECONDS, PORT, Wire
 
 if TYPE_CHECKING:
     from mustwin.arena._arena import Arena
@@ -90,16 +90,20 @@ def _wait_for_clients(
     from mustwin.ewn.protocols._nanjing_lobby import Lobby
     from mustwin.ewn.protocols._nanjing_player import ConnectedClient
 
-    seated: list[tuple[str, Player]] = []
+    guests: list[tuple[str, Wire]] = []
     with contextlib.closing(Lobby(host, port)) as lobby, contextlib.redirect_stdout(sys.stderr):
         built_in = [(spec, make(spec))] if spec else []
         print(f"Listening on {host}:{lobby.port} for {counted(count, 'client')}.", flush=True)
-        while len(seated) < count:
-            if guest := lobby.next_guest(1):
-                name = guest[0].strip() or "unnamed"
-                seated.append((name, ConnectedClient(name, guest[1])))
-                print(f"Client {len(seated)} is {printable(name)}.", flush=True)
-    return seated + built_in
+        while len(guests) < count:
+            guest = lobby.next_guest(1)
+            for name, wire in list(guests):
+                if wire.has_hung_up():
+                    guests.remove((name, wire))
+                    print(f"{printable(name)} has left.", flush=True)
+            if guest:
+                guests.append((guest[0].strip() or "unnamed", guest[1]))
+                print(f"Client {len(guests)} is {printable(guests[-1][0])}.", flush=True)
+    return [*((name, ConnectedClient(name, wire)) for name, wire in guests), *built_in]
 
 
 def _same(player: Player) -> Player:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
-from mustwin._core.errors import BadInputError, MustwinError
+from mustwin._core.errors import BadInputError, MustwinError, StorageError
 from mustwin._core.text import counted, printable
 from mustwin.arena._pairing import Conditions, Entrant
 from mustwin.arena._players import Player, PlayerSpec
@@ -138,8 +138,13 @@ class Venue:
         def on_game(names: Sequence[str], game: Game) -> None:
             self._games += 1
             self._forfeits += game.outcome.is_forfeit
-            if self.archive:
-                self.archive.save(_record_of(names, game))
+            try:
+                if self.archive:
+                    self.archive.save(_record_of(names, game))
+            except StorageError as error:  # The games matter more than their records.
+                if not self._status:
+                    say(f"{error} Playing on, though records may be missing.")
+                self._status = exit_status(error)
             if game.outcome.is_forfeit and self._forfeits <= self.most_forfeits_shown:
                 say(_forfeit_text(self._games, names, game))
             if self._games <= games:
@@ -166,12 +171,12 @@ class Venue:
         if self._games:
             folder = self.archive and str(self.archive.folder)
             report: dict[str, Any] = figures() | {"seed": self.seed, "records": folder}
-            if self.archive and "standings" in report:
-                self.archive.save_standings(report["standings"])
             if as_json:
                 print_json(report)
             else:
                 print(text(report) + (f"\n\nThe records are in {folder}." if folder else ""))
+            if self.archive and "standings" in report:
+                self.archive.save_standings(report["standings"])
         raise Exit(self._status)
 
 

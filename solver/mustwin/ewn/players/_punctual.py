@@ -3,13 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 from mustwin._core.deadline import run_until
 from mustwin._core.text import quoted
 from mustwin.arena._players import Limit, Player
 from mustwin.ewn._objections import objection
 from mustwin.ewn._position import Move, Position
+from mustwin.ewn._setups import Setup
+from mustwin.ewn.players._rules import chosen_setup
 from mustwin.ewn.players._simple import GreedyPlayer
+
+Result = TypeVar("Result")
 
 
 class Punctual:
@@ -39,3 +44,16 @@ class Punctual:
             return Move.parse(str(choices[0]))
         self._say(f"The player failed ({fault}), so a greedy move takes its place.")
         return GreedyPlayer().choose(position, die)
+
+    def new_game(self, seed: int) -> None:
+        self._guarded(lambda: getattr(self._player, "new_game", int)(seed))
+
+    def setup(self, red: bool, first: bool) -> Setup | None:
+        return self._guarded(lambda: chosen_setup(self._player, red, first))
+
+    def _guarded(self, hook: Callable[[], Result]) -> Result | None:
+        try:
+            return hook()
+        except (Exception, SystemExit) as error:
+            self._say(f"The player failed ({type(error).__name__} {quoted(str(error), 200)}).")
+            return None

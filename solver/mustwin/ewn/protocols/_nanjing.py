@@ -30,7 +30,7 @@ class Wire:
         """Whether more has come in that time."""
         try:
             self._connection.settimeout(seconds and max(seconds, 0))
-            data = self._connection.recv(4 * MOST_BYTES)
+            data = self._connection.recv(1 << 16)
         except (TimeoutError, BlockingIOError):
             return False
         except OSError:
@@ -38,6 +38,12 @@ class Wire:
         self.pending += data
         self.is_closed = self.is_closed or not data
         return bool(data)
+
+    def has_hung_up(self) -> bool:
+        """Drops what has come unasked."""
+        self.receive(0)
+        self.pending = b""
+        return self.is_closed
 
     def send(self, data: bytes) -> None:
         try:

@@ -43,7 +43,7 @@ class NanjingClient:
         log: Callable[[str], None],
         on_game: Callable[[SeenGame], None],
     ) -> None:
-        self._player, self._punctual = player, Punctual(player, log)
+        self._punctual = Punctual(player, log)
         self._move_seconds, self._log, self._on_game = move_seconds, log, on_game
         self._game: SeenGame | None = None
         self._chance = random.Random()
@@ -132,8 +132,7 @@ class NanjingClient:
         self._finish_game()
         self._game = SeenGame.beginning_with(position)
         self._log(f"A new game, as {'red' if position.red_to_move else 'blue'}")
-        if new_game := getattr(self._player, "new_game", None):
-            new_game(self._chance.getrandbits(63))
+        self._punctual.new_game(self._chance.getrandbits(63))
         return self._game
 
     def _finish_game(self) -> None:

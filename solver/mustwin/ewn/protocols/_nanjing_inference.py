@@ -28,7 +28,8 @@ class SeenGame:
             start, move = openings[0]
             return cls(position.red_to_move, start, 1, [Ply(None, move)], position)
         # Where the first move took a stone of its own, it may have been one of several.
-        return cls(position.red_to_move, position, 2 if openings else 1, [], position)
+        is_start = all(position.cells[cell] for cell in home_cells(True) + home_cells(False))
+        return cls(position.red_to_move, position, 1 if is_start else 2, [], position)
 
     def reply_to_reach(self, position: Position) -> Move | None:
         """The opponent's move that leads there, if the board belongs to this game."""

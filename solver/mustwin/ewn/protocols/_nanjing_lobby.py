@@ -27,7 +27,7 @@ class Lobby:
             raise BadInputError(f"A port is 0 to 65535, not {port}.")
         try:
             self._listener = socket.create_server((host, port), backlog=_MOST_WAITING)
-        except (OSError, ValueError) as error:
+        except (OSError, TypeError, ValueError) as error:
             raise ConnectionFailedError(f"Cannot listen on {host}:{port}: {error}") from error
         self._listener.settimeout(_POLL_SECONDS)
         self.port: int = self._listener.getsockname()[1]

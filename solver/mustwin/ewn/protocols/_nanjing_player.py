@@ -24,13 +24,15 @@ from mustwin.ewn.protocols._nanjing_lobby import Lobby
 
 _log = logging.getLogger("mustwin")
 
-_TERMINATOR = re.compile(rb"[\0\n]")
+_ANY_REPLY = re.compile(rb"[0-9]\|[a-z]+[^a-z]")
+_LONGEST_REPLY = 16
 _REPLY = re.compile(
     rb"( *[0-9]{1,2}\|(?:rightdown|right|down|leftup|left|up))(?:[\0\r\n]{2,128}|.?)", re.DOTALL
 )
 _UNFINISHED_REPLY = re.compile(rb" *[0-9]{0,2}(\|[a-z]{0,9}\r?)?")
 _QUIET_SECONDS = 0.5  # After which a reply that lacks only its terminator is taken.
-_MOST_BYTES_DROPPED = 1 << 20
+_MOVES_TO_RECOVER = 2  # How long a reply that is still owed is waited for between two games.
+_MOST_SILENCES = 2  # Then a client forfeits at once until it speaks, rather than stall everyone.
 _START_SECONDS = 60
 
 
@@ -41,32 +43,47 @@ class ConnectedClient:
 
     def __init__(self, name: str, wire: Wire) -> None:
         self.name, self._wire = name, wire
-        self._late_until = 0.0
+        self._seconds = MOVE_SECONDS
+        self._has_forfeited = self._owes_reply = False
+        self._silences = 0
 
     @property
     def is_in_step(self) -> bool:
-        return not (self._wire.is_closed or self._late_until)
+        return not (self._wire.is_closed or self._has_forfeited)
 
     def new_game(self, seed: int) -> None:
-        """Lets a late reply come and go, so that it does not cost the next game too."""
-        wire = self._wire
-        while not _TERMINATOR.search(wire.pending) and len(wire.pending) <= MOST_BYTES:
-            if not (self._late_until and wire.receive(self._late_until - time.monotonic())):
+        """After a fault, lets the rest of it pass, so that it does not cost the next game too."""
+        wire, deadline = self._wire, time.monotonic() + _MOVES_TO_RECOVER * self._seconds
+        if self._silences >= _MOST_SILENCES and not wire.receive(0):
+            return
+        self._silences *= not wire.pending
+        while self._has_forfeited and (left := deadline - time.monotonic()) > 0:
+            self._owes_reply = self._owes_reply and not _ANY_REPLY.search(wire.pending)
+            wire.pending = wire.pending[-_LONGEST_REPLY:]
+            if not wire.receive(left if self._owes_reply else min(left, _QUIET_SECONDS)):
                 break
-        self._late_until = 0.0
-        for _ in range(_MOST_BYTES_DROPPED // MOST_BYTES):
-            wire.pending = b""
-            if not wire.receive(0):
-                break
+            self._silences = 0
+        wire.receive(0)
+        wire.pending, self._has_forfeited = b"", False
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
-        wire, seconds = self._wire, seconds_allowed(limit or Limit(), MOVE_SECONDS)
+        self._seconds = seconds_allowed(limit or Limit(), MOVE_SECONDS)
+        self._has_forfeited, self._owes_reply = True, False
+        move = self._ask(position, die)
+        self._has_forfeited, self._silences = False, 0
+        return move
+
+    def _ask(self, position: Position, die: int) -> Move:
+        if self._silences >= _MOST_SILENCES and not self._wire.pending:
+            raise ForfeitError(Forfeit.TIMEOUT, "has not answered its last boards, so got no more")
+        wire = self._wire
         wire.receive(0)
         wire.pending = wire.pending.lstrip(b"\0\r\n")  # The end of a reply that was padded.
         if wire.pending:
             raise self._illegal("a client may only speak when it is asked")
         wire.send(board_message(position, die))
-        reads = self._await_reply(seconds)
+        self._owes_reply = True
+        reads = self._await_reply(self._seconds)
         reply = _REPLY.fullmatch(wire.pending)
         if reply is None:
             raise self._illegal(
@@ -94,7 +111,7 @@ class ConnectedClient:
             elif wire.is_closed:
                 raise ForfeitError(Forfeit.DISCONNECT, f"hung up, having sent {wire.pending!r}")
             else:
-                self._late_until = time.monotonic() + max(seconds, 1)
+                self._silences = 0 if wire.pending else self._silences + 1
                 detail = f"had sent {wire.pending!r} when its {seconds:.3g} s were over"
                 raise ForfeitError(Forfeit.TIMEOUT, detail)
         return reads

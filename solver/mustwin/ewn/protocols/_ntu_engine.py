@@ -10,11 +10,9 @@ from typing import BinaryIO, TextIO
 from mustwin._core.errors import BadInputError
 from mustwin._core.text import quoted
 from mustwin.arena._players import Limit, Player
-from mustwin.arena._referee import ForfeitError
 from mustwin.ewn._position import Position, checked_die, require_unfinished
 from mustwin.ewn._setups import random_setup
 from mustwin.ewn.players._punctual import Punctual
-from mustwin.ewn.players._rules import chosen_setup
 from mustwin.ewn.protocols import _ntu
 
 _MOST_OF_THE_CLOCK = 0.5  # For one move of a player that ignores its limit.
@@ -23,7 +21,7 @@ _LEAST_SECONDS = 0.05
 
 class NtuEngine:
     def __init__(self, player: Player, seed: int | None, say: Callable[[str], None]) -> None:
-        self._player, self._punctual = player, Punctual(player, say)
+        self._punctual = Punctual(player, say)
         self._chance = random.Random(seed)
         self._game_seconds = self._clock = float(_ntu.DEFAULT_GAME_SECONDS)
         self._last: Position | None = None  # After our last move.
@@ -38,7 +36,7 @@ class NtuEngine:
             if words:
                 try:
                     reply = self._reply(words[0].lower(), words[1:])
-                except (BadInputError, ForfeitError) as error:
+                except BadInputError as error:
                     reply = f"error: {error}"
                 print(reply, file=replies, flush=True)
 
@@ -58,7 +56,7 @@ class NtuEngine:
             case "ini", [colour]:
                 self._new_game()
                 red = _ntu.is_red(colour)
-                setup = chosen_setup(self._player, red, first=red) or random_setup(self._chance)
+                setup = self._punctual.setup(red, first=red) or random_setup(self._chance)
                 return _ntu.setup_text(setup, red)
             case "get", [colour, die, *squares] if len(squares) == 12:
                 position = _ntu.read_board(squares, _ntu.is_red(colour))
@@ -78,8 +76,7 @@ class NtuEngine:
 
     def _new_game(self) -> None:
         self._clock, self._last = self._game_seconds, None
-        if new_game := getattr(self._player, "new_game", None):
-            new_game(self._chance.getrandbits(63))
+        self._punctual.new_game(self._chance.getrandbits(63))
 
 
 def _seconds(text: str) -> float:

@@ -49,7 +49,10 @@ class NtuPlayer:
         self._is_set_up, self._clock = False, None
         self._ask("name", _START_SECONDS)
         self._ask("version", _SETTING_SECONDS)
-        self._ask(f"board_setting {_ntu.BOARD_SETTING}", _SETTING_SECONDS)
+        reply = self._ask(f"board_setting {_ntu.BOARD_SETTING}", _SETTING_SECONDS)
+        if reply.strip() != b"1":
+            detail = f"answered 'board_setting' with {reply[:80]!r}, but each command gets one line"
+            raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"{detail}, and this one the line 1")
 
     def setup(self, red: bool, first: bool) -> Setup:
         reply = self._ini(red, _SETTING_SECONDS)
@@ -115,7 +118,10 @@ class NtuPlayer:
         except OSError:
             line = b""
         if not line:
-            raise ForfeitError(Forfeit.CRASH, f"ended instead of answering {asked}")
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._child.process.wait(1)
+            status = self._child.process.returncode
+            raise ForfeitError(Forfeit.CRASH, f"ended with status {status} when asked {asked}")
         if len(line) > _ntu.MOST_LINE_BYTES:
             detail = f"sent a line of more than {_ntu.MOST_LINE_BYTES} bytes"
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail)

@@ -1,5 +1,6 @@
 """Reads records as the various programs write them."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -10,13 +11,14 @@ from mustwin._core.errors import BadInputError
 from mustwin._core.text import quoted, read_text
 from mustwin.ewn._objections import move_to
 from mustwin.ewn._position import Position, checked_die
+from mustwin.ewn._setups import home_cells
 from mustwin.ewn.records._record import Ply, Record
 
 MOST_BYTES = 1_000_000
 
 _SETUP_LINE = re.compile(r"([RB]):(.*)")
 _PLACED = re.compile(r"([A-E][1-5])-([1-6])")
-_MOVE_LINE = re.compile(r"[0-9]+:|.{0,8}\([A-Z][0-9],")  # Also one that has lost a part.
+_MOVE_LINE = re.compile(r"[0-9]{1,3}[^0-9]|.{0,8}\([A-Z][0-9],")  # Also a garbled one.
 _MOVE = re.compile(r"([0-9]{1,3}):([0-9]{1,2}|\?)[;,]?\(([A-ER][1-6]),([A-E][1-5])\)[;,]*")
 _TEAM = re.compile(r"\[([^\[\]]{1,200}) ([RB])\]")
 
@@ -78,6 +80,9 @@ def _drafts(text: str) -> Iterator[_Draft]:
 def _replay(draft: _Draft) -> Record:
     cells, is_flipped = _board(draft)
     steps = [step for line in draft.moves for step in _steps(*line)]
+    for before, step in itertools.pairwise(steps):
+        if step.number != before.number + 1:
+            raise RecordError(step.line, f"move {step.number} follows move {before.number}")
     teams = {colour: name for name, colour in _TEAM.findall(draft.header)}
     readings, errors = [], []
     for by_square in (False, True):
@@ -91,6 +96,9 @@ def _replay(draft: _Draft) -> Record:
         raise max(errors[:: -1 if looks_by_square else 1], key=lambda error: error.line)
     if readings[0] != readings[-1]:
         raise RecordError(steps[0].line, "the moves may name stones or squares, and both are legal")
+    is_at_home = all(0 < cells[cell] <= 6 < cells[-1 - cell] for cell in home_cells(red=True))
+    if steps and steps[0].number == 1 and not is_at_home:
+        raise RecordError(draft.line, "each side starts with six stones in its own corner")
     return readings[0]._replace(red=teams.get("R"), blue=teams.get("B"))
 
 
