@@ -9,12 +9,13 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from measuring import EWN, Run, Targets, run
 
-_PEER_BYTES_PER_ENTRY = 3
+PEER_BYTES_PER_ENTRY = 3
 _PAIRS_PER_REPEAT = 3  # Runs of a second are noisy.
 
 
@@ -48,14 +49,14 @@ class Bench:
         return Run(wall, after.user - before.user, after.system - before.system, 0, "")
 
 
-def _reported(build: Run, name: str) -> float:
+def reported(build: Run, name: str) -> float:
     """`seconds` leaves out the start-up."""
     return float(json.loads(build.output)[name])
 
 
 def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
     first = bench.build(watch_memory=True)
-    size, entries = bench.bytes_written(), _reported(first, "entries")
+    size, entries = bench.bytes_written(), reported(first, "entries")
     print(f"Five stones: {entries:.4g} entries, {size:.4g} bytes, in {bench.scratch.parent}")
     targets.at_most("First run with compilation, seconds", first.wall, 30)
     targets.at_most("Memory without mapped files, GB", first.memory / 1e9, 1)
@@ -65,7 +66,7 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
     for _ in range(repeats):
         if peer:
             runs.setdefault("peer", []).append(run(peer, bench.emptied()))
-            peer_entries = bench.bytes_written() / _PEER_BYTES_PER_ENTRY
+            peer_entries = bench.bytes_written() / PEER_BYTES_PER_ENTRY
         runs.setdefault("32 bits", []).append(bench.build("--jobs", "2", "--bits", "32"))
         runs.setdefault("writing", []).append(bench.write(size))
         for _ in range(_PAIRS_PER_REPEAT):
@@ -75,7 +76,7 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
     for name, one in best.items():
         print(f"        {name}: {one}")
 
-    ones, twos = ([_reported(r, "seconds") for r in runs[n]] for n in ("1 worker", "2 workers"))
+    ones, twos = ([reported(r, "seconds") for r in runs[n]] for n in ("1 worker", "2 workers"))
     one, two = min(ones), min(twos)
     targets.at_least(f"Two workers ({two:.2f} s) against one ({one:.2f} s)", one / two, 1.7)
     ratios = sorted(a / b for a, b in zip(ones, twos, strict=True))
@@ -91,11 +92,11 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
         print(f"        The same at 32 bits: {entries / best['32 bits'].cpu / peer_rate:.0f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(measure: Callable[..., None], description: str | None, repeats: int) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--peer", help="shell line that builds four stones in the current folder")
     parser.add_argument("--scratch", type=Path, help="folder on the disk to measure")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=repeats)
     options, targets = parser.parse_args(), Targets()
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         measure(Bench(Path(scratch)), options.peer, options.repeats, targets)
@@ -103,4 +104,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(measure, __doc__, repeats=3)

@@ -87,6 +87,11 @@ def ewn(*arguments, stdin=b""):
     raise AssertionError("The command must end with an exit status.")
 
 
+def digests(folder):
+    tables = ewn("info", "--json", "--tables", folder).json["tables"]
+    return {table["file"]: table["digest"] for table in tables}
+
+
 def start(*command, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     environment = os.environ | options.pop("env", {})

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
-from mustwin.ewn import MissingTableError, open_tables
+from mustwin.ewn import MissingTableError, StorageError, open_tables
 from mustwin.ewn.tables import _format, _plan
-from support import EWN, ONE_V_TWO, built, ewn, finish, start
+from mustwin.ewn.tables._draft import Draft
+from support import EWN, ONE_V_TWO, built, digests, ewn, finish, start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -19,18 +20,13 @@ def folder(tmp_path):
     shutil.rmtree(tmp_path, ignore_errors=True)
 
 
-def digests(folder):
-    return {
-        t["file"]: t["digest"] for t in ewn("info", "--json", "--tables", folder).json["tables"]
-    }
-
-
 def start_large_build(folder):
-    """Returns while the five-stone tables are being written."""
+    """Returns when a part of 2v3 has been written."""
     process = start(*EWN, "build", "--jobs", 1, "--tables", folder)
-    while not (folder / "ewn-5x5-2v2-16bit.h5").exists():
+    journal = folder / "ewn-5x5-2v3-16bit.h5.partial-slabs"
+    while not journal.exists() or journal.stat().st_size < 1600:
         assert process.poll() is None, finish(process)
-        time.sleep(0.005)
+        time.sleep(0.002)
     return process
 
 
@@ -112,20 +108,59 @@ main()
     assert (result.status, "Traceback" in result.err) == (1, False)
     assert "Free some space" in result.err
     assert "ewn-5x5-2v2-16bit.h5" not in digests(folder)
-    assert len(list(folder.glob("ewn*"))) == len(digests(folder))
+    assert len(list(folder.glob("*.h5"))) == len(digests(folder))
+    assert ewn("build", "--stones", 4, "--tables", folder).status == 0
+    assert len(list(folder.glob("ewn*"))) == 6
 
 
 @posix_only
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
-def test_an_interrupted_build_leaves_only_whole_tables_and_can_be_finished(folder, name, status):
+def test_an_interrupted_build_leaves_only_whole_tables_and_is_resumed(
+    folder, coarse_folder, name, status
+):
     process = start_large_build(folder)
     process.send_signal(getattr(signal, name))
     result = finish(process)
     assert (result.status, "Traceback" in result.err) == (status, False)
     assert len(digests(folder)) < 10
     assert ewn("verify", "--tables", folder).status == 0
-    assert ewn("build", "--tables", folder).status == 0
+    whole = ewn("build", "--dry-run", "--json", "--tables", folder).json["entries"]
+    assert 0 < ewn("build", "--json", "--tables", folder).json["entries"] < whole - 50_000_000
+    assert digests(folder).items() <= digests(coarse_folder).items()
     assert len(digests(folder)) == len(list(folder.glob("ewn*"))) == 10
+
+
+def zero_a_stretch(path):
+    with path.open("r+b") as file:
+        file.seek(20_000)
+        file.write(bytes(3_000_000))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "spoil"),
+    [
+        ("partial", zero_a_stretch),
+        ("partial", lambda path: os.truncate(path, 100_000)),
+        ("partial", lambda path: path.unlink()),
+        ("partial-slabs", lambda path: path.write_bytes(path.read_bytes()[:-21] + b"\xff" * 27)),
+        ("partial-slabs", lambda path: path.write_bytes(b"rubbish")),
+    ],
+)
+def test_a_resumed_build_rechecks_what_it_keeps(folder, coarse_folder, monkeypatch, suffix, spoil):
+    write = Draft.write
+
+    def write_until_interrupted(self, slab, content):
+        if (self.layout.spec.material, slab.level) == ("2v2", 6):
+            raise StorageError("Interrupted.")
+        return write(self, slab, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Draft, "write", write_until_interrupted)
+        assert ewn("build", "--stones", 4, "--tables", folder).status == 1
+    spoil(folder / f"ewn-5x5-2v2-16bit.h5.{suffix}")
+    assert ewn("build", "--stones", 4, "--tables", folder).status == 0
+    assert ewn("verify", "--tables", folder).status == 0
+    assert digests(folder).items() <= digests(coarse_folder).items()
 
 
 def test_probes_and_a_second_build_may_run_during_a_build(folder, coarse_folder):

@@ -33,11 +33,15 @@ def build(
     board: Annotated[int, Option(metavar="N", help="The board's width: 3, 4 or 5.")] = 5,
     bits: Annotated[int, Option(metavar="N", help="The precision: 16 or 32.")] = 16,
     jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Build on this Dask cluster, which must share the folder."),
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
     tables: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Build the tables that are missing or damaged."""
+    """Build the tables that are missing or damaged, or go on with an interrupted build."""
     wanted = [spec_of_material(name, board, bits) for name in material or []]
     if stones is not None or not wanted:
         wanted += specs_up_to(DEFAULT_STONES if stones is None else stones, board, bits)
@@ -49,7 +53,7 @@ def build(
     if dry_run:
         _report_plan(_build.plan_build(folder, specs, jobs or all_cores()), as_json)
         return
-    outcome = _build.build(folder, specs, jobs or all_cores())
+    outcome = _build.build(folder, specs, jobs or all_cores(), scheduler)
     if as_json:
         built, kept = ([spec.material for spec in some] for some in (outcome.built, outcome.kept))
         figures = {"entries": outcome.entries, "seconds": outcome.seconds}

@@ -1,26 +1,33 @@
 """Brings a folder up to a wanted set of tables: keeps what is sound, and builds the rest."""
 
+import contextlib
+import functools
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mustwin._core.errors import MisplacedFileError, NewerFormatError, StorageError
 from mustwin._core.files import set_aside, storage_errors
 from mustwin._core.locks import folder_lock
 from mustwin._core.progress import progress, say
 from mustwin._core.text import size_text
-from mustwin.ewn.tables._draft import SUFFIX
-from mustwin.ewn.tables._folder import file_names, specs_in
+from mustwin.ewn.tables._draft import Draft
+from mustwin.ewn.tables._folder import specs_in
+from mustwin.ewn.tables._layout import layout_of
 from mustwin.ewn.tables._plan import Plan
+from mustwin.ewn.tables._resume import open_drafts
 from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._survey import Survey, check_all, open_all
+
+if TYPE_CHECKING:
+    from mustwin.ewn.tables._cluster import Cluster
 
 
 class Outcome(NamedTuple):
     built: list[Spec]
     kept: list[Spec]
-    entries: int
-    seconds: float  # From the first file's creation to the last one's publication.
+    entries: int  # Without those taken over from an interrupted build.
+    seconds: float  # From the first slab to the last file's publication.
 
 
 def plan_build(folder: Path, specs: list[Spec], jobs: int) -> Plan:
@@ -28,19 +35,25 @@ def plan_build(folder: Path, specs: list[Spec], jobs: int) -> Plan:
     return _plan(folder, specs, open_all(folder, _present(folder, specs)), jobs)
 
 
-def build(folder: Path, specs: list[Spec], jobs: int) -> Outcome:
+def build(folder: Path, specs: list[Spec], jobs: int, scheduler: str | None = None) -> Outcome:
     """`specs` is in order, and includes all that its tables depend on."""
-    with folder_lock(folder, say):
-        _remove_drafts(folder)
+    with folder_lock(folder, say), contextlib.ExitStack() as stack:
         # Before reading what may be terabytes, and again once it is known what is damaged.
         present = _present(folder, specs)
         _require_space(Plan(folder, [spec for spec in specs if spec not in present], jobs))
+        cluster = None
+        if scheduler is not None:
+            from mustwin.ewn.tables._cluster import connected
+
+            cluster = stack.enter_context(connected(scheduler, folder))
         survey = check_all(folder, present, jobs)
         _clear_faulty(folder, survey)
+        for table in survey.sound:
+            Draft(folder, table.layout).discard()
         plan = _plan(folder, specs, survey, jobs)
         _require_space(plan)
-        seconds = _solve(plan, survey) if plan.missing else 0.0
-    return Outcome(plan.missing, [table.spec for table in survey.sound], plan.entries, seconds)
+        entries, seconds = _solve(plan, survey, cluster) if plan.missing else (0, 0.0)
+    return Outcome(plan.missing, [table.spec for table in survey.sound], entries, seconds)
 
 
 def _present(folder: Path, specs: list[Spec]) -> list[Spec]:
@@ -50,14 +63,6 @@ def _present(folder: Path, specs: list[Spec]) -> list[Spec]:
 def _plan(folder: Path, specs: list[Spec], survey: Survey, jobs: int) -> Plan:
     sound = {table.spec for table in survey.sound}
     return Plan(folder, [spec for spec in specs if spec not in sound], jobs)
-
-
-def _remove_drafts(folder: Path) -> None:
-    """Under the lock, any draft is that of a build that was killed."""
-    for name in file_names(folder):
-        if name.endswith(SUFFIX) and Spec.of_file_name(name.removesuffix(SUFFIX)):
-            with storage_errors("remove", folder / name):
-                (folder / name).unlink()
 
 
 def _require_space(plan: Plan) -> None:
@@ -83,11 +88,22 @@ def _clear_faulty(folder: Path, survey: Survey) -> None:
                 path.unlink()
 
 
-def _solve(plan: Plan, survey: Survey) -> float:
+def _solve(plan: Plan, survey: Survey, cluster: "Cluster | None") -> tuple[int, float]:
     from mustwin.ewn.tables._retrograde import BackwardPass  # Loads numba.
 
-    backward_pass = BackwardPass(plan.folder, plan.missing, survey.sound)
-    start = time.perf_counter()
-    with progress("Building", plan.entries, "entries") as advance:
-        backward_pass.run(plan.jobs, advance)
-    return time.perf_counter() - start
+    drafts = [Draft(plan.folder, layout_of(spec)) for spec in plan.missing]
+    try:
+        open_drafts(drafts, plan.jobs)
+        entries = plan.entries - sum(draft.layout.entries_in(draft.checksums) for draft in drafts)
+        if cluster:
+            run = functools.partial(cluster.run, drafts)
+        else:
+            run = functools.partial(BackwardPass(plan.folder, drafts, survey.sound).run, plan.jobs)
+        start = time.perf_counter()
+        with progress("Building", entries, "entries") as advance:
+            run(advance)
+        return entries, time.perf_counter() - start
+    finally:
+        for draft in drafts:
+            if not draft.listed_slabs():
+                draft.discard()

@@ -5,6 +5,7 @@ So one number for each pair of profiles places every block, and no list of block
 """
 
 import functools
+from collections.abc import Iterable
 from math import comb
 from typing import NamedTuple
 
@@ -69,6 +70,15 @@ class Layout:
         blocks = min(self.blocks_per_slab, int(self.level_blocks[level]) - first_block)
         start = int(self.level_start[level]) + in_level * self.slab_bytes
         return Slab(number, level, first_block, blocks, start, self._padded(blocks))
+
+    def slabs_at(self, level: int) -> range:
+        if level not in self.levels:
+            return range(0)
+        first = int(self.level_first_slab[level])
+        return range(first, first + int(self.level_slabs[level]))
+
+    def entries_in(self, slabs: Iterable[int]) -> int:
+        return sum(self.slab(number).blocks for number in slabs) * self.block_entries
 
     def slab_starts(self) -> Integers:
         """Each slab's first byte, and then the end of the last."""

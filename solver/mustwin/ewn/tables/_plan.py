@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mustwin._core.files import storage_errors
+from mustwin.ewn.tables._draft import Draft
 from mustwin.ewn.tables._layout import layout_of
 from mustwin.ewn.tables._spec import Spec
 
@@ -32,9 +33,10 @@ class Plan:
 
     @property
     def disk_bytes(self) -> int:
-        """An upper estimate: the index takes 16 bytes a slab, and under 1% beside that."""
+        """What is still to be written, with a generous share for headers and indexes."""
         values = sum(layout_of(spec).size for spec in self.missing)
-        return values + values // 500 + _HEADER_BYTES * len(self.missing)
+        written = sum(Draft(self.folder, layout_of(spec)).bytes_on_disk for spec in self.missing)
+        return values - written + values // 500 + _HEADER_BYTES * len(self.missing)
 
     @property
     def free_disk_bytes(self) -> int:

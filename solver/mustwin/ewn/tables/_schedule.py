@@ -1,6 +1,7 @@
 """Hands out slabs as they become ready, and tables as they become complete."""
 
 import threading
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from mustwin.ewn.tables._layout import Layout, Slab
@@ -17,21 +18,23 @@ class Chore(NamedTuple):
 
 
 class _Progress:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, done: Container[int]) -> None:
         self.layout = layout
-        self.next_slab: Slab | None = layout.slab(0)
-        self.unwritten = {level: int(layout.level_slabs[level]) for level in layout.levels}
+        self._waiting = (layout.slab(n) for n in range(layout.slab_count) if n not in done)
+        self.next_slab = next(self._waiting, None)
+        counts = {
+            level: sum(n not in done for n in layout.slabs_at(level)) for level in layout.levels
+        }
+        self.unwritten = {level: count for level, count in counts.items() if count}
         self.unflushed_bytes = 0
         self.workers = 0
         self.needs = layout.spec.after_captures
 
     def take(self) -> tuple[Spec, Slab]:
-        slab, layout = self.next_slab, self.layout
+        slab, self.next_slab = self.next_slab, next(self._waiting, None)
         assert slab
-        is_last = slab.number + 1 == layout.slab_count
-        self.next_slab = None if is_last else layout.slab(slab.number + 1)
         self.workers += 1
-        return layout.spec, slab
+        return self.layout.spec, slab
 
     @property
     def open_level(self) -> int:
@@ -45,8 +48,9 @@ class Schedule:
     Tables are served in the order given, so a later one only fills the gaps of an earlier one.
     """
 
-    def __init__(self, layouts: list[Layout]) -> None:
-        self._unpublished = {layout.spec: _Progress(layout) for layout in layouts}
+    def __init__(self, done: Mapping[Layout, Container[int]]) -> None:
+        """Takes the tables to build, with the slabs that need no building."""
+        self._unpublished = {layout.spec: _Progress(layout, done[layout]) for layout in done}
         lock = threading.Lock()
         self._slab_ready = threading.Condition(lock)
         self._chore_ready = threading.Condition(lock)
@@ -55,10 +59,16 @@ class Schedule:
         """Waits for a slab to solve. None means that there will be no more."""
         with self._slab_ready:
             while self._unpublished:
-                for table in self._unpublished.values():
-                    if self._is_ready(table):
-                        return self._less_busy_twin(table).take()
+                if work := self.take_ready_slab():
+                    return work
                 self._slab_ready.wait()
+        return None
+
+    def take_ready_slab(self) -> tuple[Spec, Slab] | None:
+        """Does not wait, and takes no lock."""
+        for table in self._unpublished.values():
+            if self._is_ready(table):
+                return self._less_busy_twin(table).take()
         return None
 
     def _is_ready(self, table: _Progress) -> bool:

@@ -74,9 +74,12 @@ class View:
         self._described: set[int] = set()
         self._describe_board()
 
-    def attach(self, layout: Layout, values: NDArray[Any], checked: NDArray[np.bool]) -> None:
+    def attach(
+        self, layout: Layout, values: NDArray[Any], checked: NDArray[np.bool] | None = None
+    ) -> None:
         """Makes a table visible. Probes read only the slabs whose `checked` flag is set."""
         spec, record = layout.spec, self._record
+        checked = np.zeros(layout.slab_count, np.bool) if checked is None else checked
         self.describe_geometries(spec.mover)
         self.describe_geometries(spec.waiter)
         material = _material_of(layout)

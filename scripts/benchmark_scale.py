@@ -1,0 +1,67 @@
+"""Measures builds of six stones, locally and on Dask. Needs 25 GB of disk."""
+
+import shutil
+from pathlib import Path
+
+from distributed import LocalCluster
+
+from benchmark_build import PEER_BYTES_PER_ENTRY, Bench, main, reported
+from measuring import EWN, Run, Targets, run
+
+
+def build_on_five(bench: Bench, five: Path, *options: str, watch_memory: bool = False) -> Run:
+    folder = bench.emptied()
+    for table in five.glob("*.h5"):
+        (folder / table.name).hardlink_to(table)
+    command = [*EWN, "build", "--json", "--tables", str(folder), *options]
+    return run(command, watch_memory=watch_memory)
+
+
+def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
+    five = bench.scratch / "five"
+    fives = []
+    for _ in range(3):
+        shutil.rmtree(five, ignore_errors=True)
+        fives.append(run([*EWN, "build", "--json", "--jobs", "2", "--tables", str(five)]))
+
+    def best_of(*options: str) -> Run:
+        runs = [build_on_five(bench, five, *options) for _ in range(repeats)]
+        return min(runs, key=lambda one: reported(one, "seconds"))
+
+    two = best_of("--material", "3v3", "--jobs", "2")
+    one = best_of("--material", "3v3", "--jobs", "1")
+    entries, seconds = reported(two, "entries"), reported(two, "seconds")
+    print(f"        3v3, {entries:.4g} entries. Two workers: {two}. One: {one}")
+    targets.at_least("Two workers against one", reported(one, "seconds") / seconds, 1.8)
+    writing = min(bench.write(2 * int(entries)).wall for _ in range(repeats))
+    targets.at_most(f"Time against writing alone ({writing:.1f} s)", two.wall / writing, 5)
+    if peer:
+        peer_cpu = run(peer, bench.emptied()).cpu
+        peer_rate = bench.bytes_written() / PEER_BYTES_PER_ENTRY / peer_cpu
+        title = f"{entries / two.cpu:.3g} entries a CPU-second, against the peer's {peer_rate:.3g}"
+        targets.at_least(title, entries / two.cpu / peer_rate, 200)
+
+    local = reported(best_of("--material", "2v4", "--jobs", "2"), "seconds")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        dask = reported(
+            best_of("--material", "2v4", "--scheduler", cluster.scheduler_address), "seconds"
+        )
+    targets.at_most(
+        f"2v4 on Dask ({dask:.1f} s) against threads ({local:.1f} s)", dask / local, 1.5
+    )
+
+    six = build_on_five(bench, five, "--stones", "6", "--jobs", "2", watch_memory=True)
+    print(f"        Six stones: {six}")
+    targets.at_most("Memory without mapped files, GB", six.memory / 1e9, 2)
+    at_five, at_six = (
+        min(1e9 * reported(r, "seconds") / reported(r, "entries") for r in runs)
+        for runs in (fives, [six])
+    )
+    targets.at_most(
+        f"Time an entry at six ({at_six:.2f} ns) against five ({at_five:.2f})", at_six / at_five, 1
+    )
+
+
+if __name__ == "__main__":
+    main(measure, __doc__, repeats=2)

@@ -1,0 +1,76 @@
+"""A real Dask scheduler and worker processes, on loopback."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support import EWN, ROOT, digests, ewn, finish, free_port, start
+
+distributed = pytest.importorskip("distributed")
+
+_QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+_LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture(scope="module")
+def address():
+    port = free_port()
+    scheduler = start(sys.executable, "-m", "dask", "scheduler", *_LOCAL, "--port", port, **_QUIET)
+    yield f"tcp://127.0.0.1:{port}"
+    scheduler.kill()
+    scheduler.wait()
+
+
+@pytest.fixture
+def start_workers(address):
+    workers = []
+
+    def start_some(count, **options):
+        command = (sys.executable, "-m", "dask", "worker", address, *_LOCAL, "--no-nanny")
+        workers.extend(start(*command, "--nthreads", 1, **_QUIET, **options) for _ in range(count))
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(count, timeout=60)
+        return workers
+
+    yield start_some
+    for worker in workers:
+        worker.kill()
+        worker.wait()
+
+
+def test_a_worker_may_die_in_mid_build(address, start_workers, tmp_path, coarse_folder):
+    workers, options = start_workers(2), ("--board", 4, "--stones", 5, "--tables", tmp_path)
+    build = start(*EWN, "build", *options, "--scheduler", address)
+    journal = tmp_path / "ewn-4x4-2v3-16bit.h5.partial-slabs"
+    while not journal.exists() or journal.stat().st_size < 100:
+        assert build.poll() is None, finish(build)
+        time.sleep(0.002)
+    workers[0].kill()
+    assert build.poll() is None
+    result = finish(build)
+    assert (result.status, len(digests(tmp_path))) == (0, 10), result.err
+    assert digests(tmp_path).items() <= digests(coarse_folder).items()
+    assert ewn("verify", "--tables", tmp_path).status == 0
+
+
+def test_a_worker_with_other_code_is_named_before_the_work(address, start_workers, tmp_path):
+    other = shutil.copytree(ROOT / "solver", tmp_path / "other", ignore=lambda *_: ["__pycache__"])
+    (other / "mustwin/ewn/tables/_newer.py").write_text("pass")
+    start_workers(1, env={"PYTHONPATH": str(other)})
+    result = ewn("build", "--stones", 2, "--scheduler", address, "--tables", tmp_path / "tables")
+    assert (result.status, list((tmp_path / "tables").glob("ewn*"))) == (1, [])
+    assert result.err.startswith("The worker tcp://127.0.0.1:")
+    assert "runs mustwin" in result.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_worker_that_cannot_see_the_folder_is_named(address, start_workers, tmp_path):
+    start_workers(1, cwd=tmp_path)
+    # Like a disk that is not shared, this path leads somewhere else in each process.
+    result = ewn(
+        "build", "--stones", 2, "--scheduler", address, "--tables", "/proc/self/cwd/tables"
+    )
+    assert (result.status, "cannot see or write" in result.err) == (1, True)
