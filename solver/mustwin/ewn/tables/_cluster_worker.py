@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._steps import steps_for
 from mustwin.ewn.tables._view import View
 
+_SLABS_A_FLUSH = 8
+
 
 @functools.cache
 def code_version() -> str:
@@ -23,7 +26,7 @@ def code_version() -> str:
 
 
 class _Bench:
-    """One thread's maps for one table. Opening a file anew shows what other hosts have flushed."""
+    """One thread's maps for one table."""
 
     def __init__(self, folder: Path, spec: Spec) -> None:
         self.view = View(spec.board)
@@ -40,7 +43,9 @@ class _Bench:
             is_finished = (self.folder / self.twin.file_name).exists()
             draft = Draft(self.folder, layout)
             values = TableFile(self.folder, self.twin).values if is_finished else draft.map()
-            self.view.attach(layout, values)
+            # Mapping anew makes a network filesystem look again. The old map keeps its pages.
+            if not self.view.holds(layout):
+                self.view.attach(layout, values)
             self.level = level
 
 
@@ -54,8 +59,15 @@ def solve_slabs(build: str, folder: str, spec: Spec, numbers: list[int]) -> Chec
         release()
     bench = _benches.get(key) or _benches.setdefault(key, _Bench(Path(folder), spec))
     bench.see_down_to(layout.slab(numbers[0]).level)
-    draft, slabs = Draft(Path(folder), layout), map(layout.slab, numbers)
-    checksums = {slab.number: draft.write(slab, bench.solver.solve(layout, slab)) for slab in slabs}
+    draft, checksums = Draft(Path(folder), layout), {}
+    flushes: list[Future[None]] = []  # In the background, so that the last one has little to do.
+    with ThreadPoolExecutor(1) as flusher:
+        for slab in map(layout.slab, numbers):
+            checksums[slab.number] = draft.write(slab, bench.solver.solve(layout, slab))
+            if len(checksums) % _SLABS_A_FLUSH == 0 and all(f.done() for f in flushes):
+                flushes.append(flusher.submit(draft.flush))
+    for flush in flushes:
+        flush.result()
     draft.flush()
     return checksums
 
