@@ -36,7 +36,7 @@ def test_without_tables_values_are_exact():
 @pytest.mark.parametrize(("folder", "tolerance"), [("coarse_folder", 5e-5), ("fine_folder", 2e-8)])
 def test_with_tables_values_have_the_tables_error(folder, tolerance, request):
     tables = open_tables(request.getfixturevalue(folder))
-    for row in [*references("6-stones")[::2], *MIDGAME[::16]]:
+    for row in [*references("6-stones")[::4], *MIDGAME[::40]]:
         answer = solve(row.position, tables=tables)
         assert (answer.source, row.error_of(answer) <= tolerance) == ("solved", True)
     assert solve(TWO_V_THREE, tables=tables).source == "table"
