@@ -13,7 +13,7 @@ from mustwin.ewn.tables._folder import folder_or_default, specs_in
 def level_values(table: TableFile, level: int) -> np.ndarray:
     """A level's values without padding, which differs between the precisions."""
     layout = table.layout
-    slabs = map(layout.slab, layout.level_first_slab[level] + np.arange(layout.level_slabs[level]))
+    slabs = map(layout.slab, layout.slabs_at(level))
     parts = [table.values[slab.start :][: slab.blocks * layout.block_bytes] for slab in slabs]
     return np.concatenate(parts).view(table.spec.dtype) / table.spec.scale
 

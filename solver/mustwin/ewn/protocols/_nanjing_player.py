@@ -56,7 +56,8 @@ class ConnectedClient:
         wire, deadline = self._wire, time.monotonic() + _MOVES_TO_RECOVER * self._seconds
         if self._silences >= _MOST_SILENCES and not wire.receive(0):
             return
-        self._silences *= not wire.pending
+        if wire.pending:
+            self._silences = 0
         while self._has_forfeited and (left := deadline - time.monotonic()) > 0:
             self._owes_reply = self._owes_reply and not _ANY_REPLY.search(wire.pending)
             wire.pending = wire.pending[-_LONGEST_REPLY:]
@@ -130,7 +131,7 @@ class ConnectedClient:
 
 
 class LaunchedClient:
-    """Starts a client program, and starts it again whenever it has hung or gone."""
+    """Starts a client program, and starts it again after a forfeit or if it has gone."""
 
     source = "client"
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from mustwin.ewn._answer import Answer, MoveValue, best_first
-from mustwin.ewn._packed import pack_one
 from mustwin.ewn._position import Move, Position
 from mustwin.ewn.search._playouts import play_out
 from mustwin.ewn.search._race import mean_moves, race_table
+from mustwin.ewn.search._root import sides_of
 
 _PLAYOUTS = 200
 
@@ -20,7 +20,7 @@ def tie_break(position: Position, move: Move, chance: float | None) -> tuple[flo
     after = position.play(move)
     if after.winner:
         return (0.0,)
-    theirs, ours = pack_one(after.cells, after.red_to_move)
+    theirs, ours = sides_of(after)
     if chance == 1:
         return (-mean_moves(race_table(position.size), ours),)
     return play_out(position.size, np.ones(1, np.uint64), theirs, ours, _PLAYOUTS)

@@ -17,19 +17,20 @@ class Journal:
         self.path = path
 
     def read(self) -> dict[int, int]:
-        data = self.path.read_bytes() if self.path.exists() else b""
-        count = (len(data) - len(_HEADER)) // _ENTRY.itemsize if data.startswith(_HEADER) else 0
-        return dict(np.frombuffer(data, _ENTRY, count, len(_HEADER)).tolist()) if count else {}
+        return dict(np.frombuffer(self._whole_entries(), _ENTRY).tolist())
 
     def start(self) -> None:
         """Keeps the whole entries that are there, and drops a torn one."""
-        count = len(data := self.path.read_bytes()) if self.path.exists() else 0
+        kept = len(self._whole_entries())
         with self.path.open("ab") as file:
-            if count and data.startswith(_HEADER):
-                file.truncate(count - (count - len(_HEADER)) % _ENTRY.itemsize)
-            else:
-                file.truncate(0)
+            file.truncate(len(_HEADER) + kept if kept else 0)
+            if not kept:
                 file.write(_HEADER)
+
+    def _whole_entries(self) -> bytes:
+        data = self.path.read_bytes() if self.path.exists() else b""
+        entries = data.removeprefix(_HEADER) if data.startswith(_HEADER) else b""
+        return entries[: len(entries) - len(entries) % _ENTRY.itemsize]
 
     def add(self, checksums: dict[int, int]) -> None:
         with self.path.open("ab") as file:

@@ -71,7 +71,7 @@ def _positions_at(
     chosen = np.sort(random.integers(layout.level_blocks[level], size=count))
     slabs, places = np.divmod(chosen, layout.blocks_per_slab)
     for slab in np.unique(slabs):
-        blocks = blocks_of(view, layout, layout.slab(int(layout.level_first_slab[level] + slab)))
+        blocks = blocks_of(view, layout, layout.slab(layout.slabs_at(level)[slab]))
         for mover, waiter in blocks[places[slabs == slab]]:
             yield random_position(layout.spec, mover, waiter, random)
 
