@@ -1,97 +1,115 @@
-"""Traces a real build on one worker, and replays its slabs through the real schedule on many cores.
+"""Traces the units of work of a 64-core build on one thread, and replays them on many cores.
 
-The replay knows nothing of memory bandwidth or of the disk's speed, so it is an upper limit.
+The replay uses the real schedule. It knows nothing of memory bandwidth, of locks within the kernel,
+or of the disk's speed, so it is an upper limit.
 """
 
 import argparse
+import contextlib
 import heapq
 import itertools
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from mustwin.ewn.tables import _draft, _index, _slab_solver
+from mustwin.ewn.tables import _draft, _index, _retrograde, _slab_solver
 from mustwin.ewn.tables._build import build
-from mustwin.ewn.tables._draft import Draft
-from mustwin.ewn.tables._layout import layout_of
-from mustwin.ewn.tables._schedule import Schedule
+from mustwin.ewn.tables._layout import MOST_SLABS_A_RUN, layout_of
+from mustwin.ewn.tables._schedule import Schedule, Work
 from mustwin.ewn.tables._spec import Spec, specs_up_to
 
-Costs = dict[tuple[Spec, int | None], Counter[str]]  # By slab; None is a table's publication.
+JOBS = 64
+PARALLEL_PARTS = {
+    "solving": [(_slab_solver, "solve_blocks")],
+    "listing blocks": [(_index, "_list_blocks")],
+    "checksums": [(_draft, "slab_checksum")],
+    "writing": [(_draft, "write_through")],
+    "flushing": [(_draft, "start_flush"), (_draft, "drop_pages")],
+}
+REST = "all else, taken to hold Python's lock"
+
+Costs = dict[Any, Counter[str]]  # Thread time, by unit of work and by part.
+CostOf = Callable[[Work], Counter[str]]
+
+
+def key_of(work: Work | None) -> Any:
+    return work and work[:2]
 
 
 def trace(folder: Path, specs: list[Spec]) -> Costs:
-    """Thread time, by part: "free" runs without the GIL, "file" in a write, and "all" in all."""
     costs: Costs = defaultdict(Counter)
-    now: dict[str, Any] = {"costs": Counter(), "since": None}
+    now = {"unit": None, "since": 0.0}
 
-    def timed(owner: Any, name: str, part: str) -> Any:
-        function = getattr(owner, name)
+    def timed(module: Any, name: str, part: str) -> Any:
+        function = getattr(module, name)
 
         def wrapper(*arguments: Any) -> Any:
             start = time.thread_time()
             result = function(*arguments)
-            own = costs[arguments[0].layout.spec, None] if name == "publish" else now["costs"]
-            own[part] += time.thread_time() - start
+            costs[now["unit"]][part] += time.thread_time() - start
             return result
 
-        return mock.patch.object(owner, name, wrapper)
+        return mock.patch.object(module, name, wrapper)
 
-    def take_slab(schedule: Schedule, take: Any = Schedule.take_slab) -> Any:
-        work = take(schedule)
-        now["costs"]["all"] = time.thread_time() - (now["since"] or 0)
-        now.update(
-            costs=costs[work[0], work[1].number] if work else Counter(), since=time.thread_time()
-        )
+    def take(schedule: Schedule, take: Any = Schedule.take) -> Work | None:
+        work, cost = take(schedule), costs[now["unit"]]
+        cost[REST] = time.thread_time() - now["since"] - cost.total()
+        now.update(unit=key_of(work), since=time.thread_time())
         return work
 
-    with (
-        timed(_slab_solver, "solve_blocks", "free"),
-        timed(_index, "_list_blocks", "free"),
-        timed(_draft, "slab_checksum", "checksum"),
-        timed(Draft, "write", "file"),
-        timed(Draft, "publish", "all"),
-        mock.patch.object(Schedule, "take_slab", take_slab),
-    ):
-        build(folder, specs, jobs=1)
+    def always_busy() -> Any:  # So that every write goes through the map, as in a crowd.
+        return mock.Mock(spec=["locked"], locked=lambda: True)
+
+    with contextlib.ExitStack() as patches:
+        for part, places in PARALLEL_PARTS.items():
+            for place in places:
+                patches.enter_context(timed(*place, part))
+        patches.enter_context(mock.patch.object(Schedule, "take", take))
+        patches.enter_context(mock.patch.object(_draft, "threading", mock.Mock(Lock=always_busy)))
+        one_thread = mock.patch.object(_retrograde, "run_together", lambda loops, _: loops[0]())
+        patches.enter_context(one_thread)
+        now["since"] = time.thread_time()
+        build(folder, specs, JOBS)
     return costs
 
 
-def replay(costs: Costs, specs: list[Spec], cores: int, limits: set[str]) -> float:
-    """Seconds. `limits` may hold "gil" and "file": each serves one thread at a time."""
-    schedule = Schedule({layout_of(spec): () for spec in specs})
-    left = {spec: layout_of(spec).slab_count for spec in specs}
-    free_at: dict[object, float] = defaultdict(float)
-    events: list[tuple[float, int, str, Spec, Any]] = []
-    order, now, idle = itertools.count(), 0.0, cores
-
-    def after(seconds: float, step: str, spec: Spec, slab: Any, queue: object = None) -> None:
-        end = free_at[queue] = max(now, free_at[queue] if queue else 0) + seconds
-        heapq.heappush(events, (end, next(order), step, spec, slab))
-
+def replay(cost_of: CostOf, specs: list[Spec], cores: int, has_lock: bool) -> float:
+    """The speed-up over one core, from the first unit of work to the last."""
+    schedule = Schedule({layout_of(spec): () for spec in specs}, JOBS)
+    ends: list[tuple[float, int, Work]] = []
+    order, now, lock_free_at, alone = itertools.count(), 0.0, 0.0, 0.0
     while True:
-        while idle and (work := schedule.take_ready_slab()):
-            cost, idle = costs[work[0], work[1].number], idle - 1
-            after(cost["all"] - cost["free"] - cost["file"], "solve", *work, "gil" in limits)
-        if not events:
-            return now
-        now, _, step, spec, slab = heapq.heappop(events)
-        cost = costs[spec, slab and slab.number]
-        if step == "solve":
-            after(cost["free"] + cost["checksum"], "write", spec, slab)
-        elif step == "write":
-            after(cost["file"] - cost["checksum"], "done", spec, slab, "file" in limits and spec)
-        elif step == "done":
-            schedule.slab_written(spec, slab)
-            left[spec], idle = left[spec] - 1, idle + 1
-            if not left[spec] and not left[spec.twin]:
-                seconds = sum(costs[twin, None]["all"] for twin in {spec, spec.twin})
-                after(seconds, "published", spec, None, "publisher")
-        else:
-            schedule.published({spec, spec.twin})
+        while len(ends) < cores and (work := schedule.take_if_ready()):
+            cost = cost_of(work)
+            alone += cost.total()
+            start = max(now, lock_free_at) if has_lock else now
+            lock_free_at = start + cost[REST]
+            heapq.heappush(ends, (start + cost.total(), next(order), work))
+        if not ends:
+            return alone / now
+        now, _, work = heapq.heappop(ends)
+        schedule.finish(work)
+
+
+def extrapolated(costs: Costs) -> CostOf:
+    """For larger tables: what the longest traced runs cost for each run, and for each byte."""
+    longest = {
+        key: c for key, c in costs.items() if key[1] and len(key[1].slabs) == MOST_SLABS_A_RUN
+    }
+    total = sum(longest.values(), Counter())
+    a_byte = (total.total() - total[REST]) / sum(run.size for _, run in longest)
+    publishing = max((cost for (_, run), cost in costs.items() if not run), key=Counter.total)
+
+    def cost_of(work: Work) -> Any:
+        if work.run is None:
+            return publishing
+        return Counter({REST: total[REST] / len(longest), "parallel": a_byte * work.run.size})
+
+    return cost_of
 
 
 def main() -> None:
@@ -103,11 +121,19 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         build(Path(scratch, "warm-up"), specs[:1], jobs=1)
         costs = trace(Path(scratch, "traced"), specs)
-    alone = replay(costs, specs, 1, set())
-    print(f"{len(costs) - len(specs):,} slabs in {alone:.1f} s. Speed-up on 2, 16 and 64 cores:")
-    for limits in (set(), {"gil"}, {"gil", "file"}):
-        gains = (f"{alone / replay(costs, specs, cores, limits):5.1f}" for cores in (2, 16, 64))
-        print(*gains, " limited by", " and ".join(["the order of levels", *sorted(limits)]))
+    print(f"Before the first unit, on one thread: {costs.pop(None).total():.2f} s")
+    parts = sum(costs.values(), Counter())
+    print(f"{len(costs):,} units of work in {parts.total():.1f} s:")
+    for part, seconds in parts.most_common():
+        print(f"{seconds / parts.total():7.1%} {part}")
+    print("Speed-up on 2, 16 and 64 cores:")
+    larger = specs_up_to(options.stones + 1, 5)
+    for title, cost_of, wanted, has_lock in (
+        ("by the order of levels alone", lambda work: costs[key_of(work)], specs, False),
+        ("with Python's lock", lambda work: costs[key_of(work)], specs, True),
+        ("with the lock, at one stone more", extrapolated(costs), larger, True),
+    ):
+        print(*(f"{replay(cost_of, wanted, n, has_lock):5.1f}" for n in (2, 16, JOBS)), "", title)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@ import os
 import shutil
 import signal
 import sys
+import threading
 import time
+from unittest import mock
 
 import pytest
 
 from mustwin.ewn import MissingTableError, StorageError, open_tables
-from mustwin.ewn.tables import _format, _plan
+from mustwin.ewn.tables import _draft, _format, _plan
 from mustwin.ewn.tables._draft import Draft
 from support import EWN, ONE_V_TWO, built, digests, ewn, finish, start
 
@@ -18,6 +20,11 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 def folder(tmp_path):
     yield tmp_path / "tables"
     shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+class BusyLock(threading.Semaphore):
+    def locked(self):
+        return True
 
 
 def start_large_build(folder):
@@ -37,11 +44,27 @@ def test_all_tables_pass_the_deep_check_and_have_the_published_digests(coarse_fo
         assert all(t["published"] and t["deep"]["positions"] == 60 for t in result.json["tables"])
 
 
-@pytest.mark.parametrize("jobs", [1, 7])
+@pytest.mark.parametrize("jobs", [1, 7, 64])
 def test_the_digest_does_not_depend_on_the_workers(folder, coarse_folder, jobs, monkeypatch):
     monkeypatch.setattr(_format, "_published", dict)
     built(folder, board=4, stones=5, jobs=jobs)
     assert len(digests(folder)) == 10
+    assert digests(folder).items() <= digests(coarse_folder).items()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes the advice")
+@pytest.mark.parametrize("can_reserve", [True, False])
+def test_a_crowd_of_writers_and_a_cache_that_is_emptied_change_no_digest(
+    folder, coarse_folder, monkeypatch, can_reserve
+):
+    through_map = mock.Mock(wraps=_draft.write_through if can_reserve else lambda *_: False)
+    dropped = mock.Mock(wraps=_draft.drop_pages)
+    monkeypatch.setattr(_draft, "write_through", through_map)
+    monkeypatch.setattr(_draft, "drop_pages", dropped)
+    monkeypatch.setattr(_plan, "_LEAST_PASSING_BYTES", 0)
+    monkeypatch.setattr(_draft, "threading", mock.Mock(Lock=BusyLock))
+    built(folder, board=4, stones=5, jobs=8)
+    assert (through_map.called, dropped.called) == (True, True)
     assert digests(folder).items() <= digests(coarse_folder).items()
 
 

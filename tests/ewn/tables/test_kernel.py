@@ -10,7 +10,7 @@ import pytest
 
 from mustwin.ewn._packed import pack_one
 from mustwin.ewn.tables._index import blocks_of
-from mustwin.ewn.tables._layout import LEAST_PADDING, MOST_SLAB_BYTES, layout_of
+from mustwin.ewn.tables._layout import LEAST_PADDING, MOST_RUN_BYTES, MOST_SLABS_A_RUN, layout_of
 from mustwin.ewn.tables._lookup import find_all, read_all
 from mustwin.ewn.tables._slab_solver import SlabSolver
 from mustwin.ewn.tables._spec import specs_up_to
@@ -32,7 +32,7 @@ def attach_overlapping(view, spec, values):
 
 def made_up(spec, random):
     """Any values, with long runs at and beside the certain ones."""
-    count = MOST_SLAB_BYTES * 8 // spec.bits + _SHIFTS
+    count = MOST_RUN_BYTES // MOST_SLABS_A_RUN * 8 // spec.bits + _SHIFTS
     values = random.integers(0, spec.scale + 1, count)
     edges = np.array([0, 0, 0, 1, spec.scale - 1, spec.scale, spec.scale, spec.scale])
     at_edge = random.random(count) < random.choice([0, 0.5, 1])

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -95,15 +96,17 @@ def _solve(plan: Plan, survey: Survey, cluster: "Cluster | None") -> tuple[int, 
     try:
         open_drafts(drafts, plan.jobs)
         entries = plan.entries - sum(draft.layout.entries_in(draft.checksums) for draft in drafts)
+        run: Callable[[Callable[[int], None]], None]
         if cluster:
             run = functools.partial(cluster.run, drafts)
         else:
-            run = functools.partial(BackwardPass(plan.folder, drafts, survey.sound).run, plan.jobs)
+            run = BackwardPass(plan.folder, drafts, survey.sound, plan.jobs).run
         start = time.perf_counter()
         with progress("Building", entries, "entries") as advance:
             run(advance)
         return entries, time.perf_counter() - start
     finally:
         for draft in drafts:
+            draft.close()
             if not draft.listed_slabs():
                 draft.discard()

@@ -19,6 +19,8 @@ from mustwin._core.errors import BadInputError, ConnectionFailedError, MustwinEr
 from mustwin._core.files import storage_errors
 from mustwin.ewn.tables._cluster_worker import code_version, release, solve_slabs
 from mustwin.ewn.tables._draft import Draft
+from mustwin.ewn.tables._plan import read_only_once
+from mustwin.ewn.tables._spec import Spec
 
 _CONNECT_SECONDS = 10
 _TASKS_A_THREAD = 2  # In each level: enough to even out the finish.
@@ -29,6 +31,7 @@ class Cluster:
     def __init__(self, client: Any, folder: Path) -> None:
         self._client, self._folder = client, folder
         self._build = uuid.uuid4().hex  # Tells a worker that what it has kept is of another build.
+        self._passing: set[Spec] = set()
 
     def check_workers(self) -> None:
         try:
@@ -62,6 +65,7 @@ class Cluster:
 
     def run(self, drafts: list[Draft], on_entries: Callable[[int], None]) -> None:
         """Tables with as many stones need none of each other but twins, so they go side by side."""
+        self._passing = read_only_once([draft.layout.spec for draft in drafts])
         try:
             with (
                 joblib.parallel_config("dask"),
@@ -80,16 +84,21 @@ class Cluster:
     def _run_together(
         self, parallel: Any, drafts: list[Draft], on_entries: Callable[[int], None]
     ) -> None:
-        task = joblib.delayed(solve_slabs)
         for level in sorted({n for draft in drafts for n in draft.layout.levels}, reverse=True):
             for wave in self._waves(drafts, level):
-                calls = [task(self._build, str(self._folder), d.layout.spec, n) for d, n in wave]
+                calls = [self._task(draft.layout.spec, numbers) for draft, numbers in wave]
                 for (draft, numbers), checksums in zip(wave, parallel(calls), strict=True):
                     draft.note(checksums)
                     on_entries(draft.layout.entries_in(numbers))
         self._client.run(release, on_error="ignore")
         for draft in drafts:
             draft.publish()
+
+    def _task(self, spec: Spec, numbers: list[int]) -> Any:
+        drops_levels = spec.twin in self._passing
+        return joblib.delayed(solve_slabs)(
+            self._build, str(self._folder), spec, numbers, drops_levels
+        )
 
     def _waves(self, drafts: list[Draft], level: int) -> Iterator[list[tuple[Draft, list[int]]]]:
         """A level's tasks, in waves of a few seconds, after each of which progress is saved."""

@@ -1,7 +1,9 @@
 """A table's file while it is being written, under a name that no reader looks for."""
 
 import contextlib
+import threading
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from mustwin._core import sealed
 from mustwin._core.errors import DamagedTableError
 from mustwin._core.files import flush, publish, storage_errors
-from mustwin._core.mapping import map_file
+from mustwin._core.mapping import drop_pages, map_file, start_flush, write_through
 from mustwin.ewn.tables._format import (
     TABLE_FORMAT,
     attributes_of,
@@ -19,13 +21,13 @@ from mustwin.ewn.tables._format import (
     slab_checksum,
 )
 from mustwin.ewn.tables._journal import Journal
-from mustwin.ewn.tables._layout import Layout, Slab
+from mustwin.ewn.tables._layout import Layout, Run
 
 Checksums = dict[int, int]  # By slab.
 
 
 class Draft:
-    """Any process may `map`, `write` and `flush`. The rest is for the one that holds the lock."""
+    """Any process may `map`, `open`, `write` and `flush`. The rest is for the lock's holder."""
 
     def __init__(self, folder: Path, layout: Layout) -> None:
         self.layout = layout
@@ -33,6 +35,9 @@ class Draft:
         self._path = folder / f"{layout.spec.file_name}.partial"
         self._journal = Journal(folder / f"{layout.spec.file_name}.partial-slabs")
         self.checksums: Checksums = {}  # Of the slabs that are done.
+        self._plain_write = threading.Lock()
+        self._file: BinaryIO | None = None
+        self._writable: NDArray[np.uint8] | None = None
 
     @property
     def bytes_on_disk(self) -> int:
@@ -63,13 +68,43 @@ class Draft:
         with self._writing(), self._path.open("rb") as file:
             return map_file(file)[sealed.bulk_start() :]
 
-    def write(self, slab: Slab, content: NDArray[np.uint8]) -> int:
-        """Returns the checksum. Plain writes cost less than a map, and report a full disk."""
-        checksum = slab_checksum(content)
-        with self._writing(), self._path.open("r+b") as file:
-            file.seek(sealed.bulk_start() + slab.start)
-            file.write(content.data)
-        return checksum
+    def open(self, many_writers: bool = False) -> None:
+        """A filesystem serves one plain write at a time for each file. Others may use a map."""
+        with self._writing():
+            self._file = self._path.open("r+b", buffering=0)
+            if many_writers:
+                self._writable = map_file(self._file, writable=True)[sealed.bulk_start() :]
+
+    def close(self) -> None:
+        file, self._file, self._writable = self._file, None, None
+        self._journal.close()
+        if file:
+            with self._writing():
+                file.close()
+
+    def write(self, run: Run, content: NDArray[np.uint8]) -> Checksums:
+        """Also sets the disk going, so that flushing falls on no single thread."""
+        assert self._file
+        size, offset = self.layout.slab_bytes, sealed.bulk_start() + run.start
+        pieces = (content[start : start + size] for start in range(0, run.size, size))
+        checksums = dict(zip(run.slabs, map(slab_checksum, pieces), strict=True))
+        if not (self._plain_write.locked() and self._write_through_map(run, content)):
+            with self._plain_write, self._writing():
+                self._file.seek(offset)
+                while len(content):
+                    content = content[self._file.write(content.data) :]
+        start_flush(self._file, offset, run.size)
+        return checksums
+
+    def _write_through_map(self, run: Run, content: NDArray[np.uint8]) -> bool:
+        values = self._writable
+        return values is not None and write_through(values[run.start :][: run.size], content)
+
+    def drop_from_cache(self, stretch: range, values: NDArray[np.uint8]) -> None:
+        """Takes a stretch of the values that `map` gave."""
+        assert self._file
+        pages = values[stretch.start : stretch.stop]
+        drop_pages(self._file, sealed.bulk_start() + stretch.start, pages)
 
     def note(self, checksums: Checksums) -> None:
         with self._writing():
@@ -82,6 +117,7 @@ class Draft:
 
     def publish(self) -> None:
         """Gives the file its name. Windows refuses that while a map of it is left."""
+        self.close()
         layout = self.layout
         checksums = np.array([self.checksums[n] for n in range(layout.slab_count)], "<u8")
         digest = digest_of(checksums)

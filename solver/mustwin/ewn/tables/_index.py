@@ -11,7 +11,7 @@ from mustwin._core.machine import count_bits, int64_at
 from mustwin.ewn._packed import place_of
 from mustwin.ewn.tables._geometries import Integers, geometries
 from mustwin.ewn.tables._labellings import CODE_BITS
-from mustwin.ewn.tables._layout import Layout, Slab
+from mustwin.ewn.tables._layout import Layout, Run
 from mustwin.ewn.tables._view import DIAGONALS, HALF_MASK_BITS, View
 
 
@@ -73,17 +73,16 @@ def _by_profile(board: int, stones: int, canonical_only: bool) -> _ByProfile:
     return _ByProfile(found.ids.start + chosen, starts)
 
 
-def blocks_of(view: View, layout: Layout, slab: Slab) -> Integers:
-    """The mover's and the waiter's geometry id for each block of a slab, in stored order."""
+def blocks_of(view: View, layout: Layout, run: Run) -> Integers:
+    """The mover's and the waiter's geometry id for each block of a run, in stored order."""
     spec = layout.spec
     view.describe_geometries(spec.mover)
     view.describe_geometries(spec.waiter)
-    pairs = layout.pairs_by_level[slab.level]
-    first_pair = np.searchsorted(pairs[:, 2], slab.first_block, "right") - 1
+    pairs = layout.pairs_by_level[run.level]
     movers = _by_profile(spec.board, spec.mover, True)
     waiters = _by_profile(spec.board, spec.waiter, False)
-    blocks = np.empty((slab.blocks, 2), np.int64)
-    _list_blocks(view.array, pairs[first_pair:], movers, waiters, slab.first_block, blocks)
+    blocks = np.empty((run.blocks, 2), np.int64)
+    _list_blocks(view.array, pairs, movers, waiters, run.first_block, blocks)
     return blocks
 
 
@@ -98,6 +97,8 @@ def _list_blocks(
 ) -> None:
     view = views[0]
     for pair in range(len(pairs)):
+        if pairs[pair, 2] + pairs[pair, 3] <= first_block:
+            continue
         first_mover, end_mover = movers.starts[pairs[pair, 0]], movers.starts[pairs[pair, 0] + 1]
         waiter_profile = pairs[pair, 1]
         blocks_per_mover = pairs[pair, 3] // (end_mover - first_mover)

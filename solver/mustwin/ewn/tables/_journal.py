@@ -4,7 +4,10 @@ Nothing here is trusted or flushed: a slab is kept only if it still matches its 
 right even if its successors were lost, since they will come out the same again.
 """
 
+import contextlib
+import threading
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -15,6 +18,8 @@ _ENTRY = np.dtype([("slab", "<u8"), ("checksum", "<u8")])
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
 
     def read(self) -> dict[int, int]:
         return dict(np.frombuffer(self._whole_entries(), _ENTRY).tolist())
@@ -33,5 +38,13 @@ class Journal:
         return entries[: len(entries) - len(entries) % _ENTRY.itemsize]
 
     def add(self, checksums: dict[int, int]) -> None:
-        with self.path.open("ab") as file:
-            file.write(np.array(list(checksums.items()), _ENTRY).tobytes())
+        with self._lock:
+            self._file = self._file or self.path.open("ab")
+            self._file.write(np.array(list(checksums.items()), _ENTRY).tobytes())
+            self._file.flush()
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            with contextlib.suppress(OSError):  # `add` has already reported it.
+                file.close()

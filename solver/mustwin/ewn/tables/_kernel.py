@@ -39,7 +39,7 @@ from mustwin.ewn.tables._workspace import Workspace
 def solve_blocks(
     views: NDArray[Any], steps: Steps, blocks: Integers, work: Workspace, out: NDArray[Any]
 ) -> None:
-    """Writes the blocks one after another, and up to a vector of rubbish after the last."""
+    """Writes a run's blocks, and up to a vector of rubbish after the last of each slab."""
     view = views[0]
     # Successors are found one block ahead, so that they can be fetched while that block waits.
     for ahead in range(len(blocks) + 1):
@@ -53,7 +53,8 @@ def solve_blocks(
         if view.rank[waiter] < 0:  # The successors are those of the mirror image.
             rows = start_of(steps.relabelled[steps.mirror[mover].relabelling])
             columns = start_of(steps.relabelled[steps.mirror[waiter].relabelling])
-        target = advance(start_of(out), (ahead - 1) * work.rows * work.columns)
+        padding = (ahead - 1 >> work.slab_shift) * work.slab_padding
+        target = advance(start_of(out), (ahead - 1) * work.rows * work.columns + padding)
         if work.columns == 1:
             _solve_against_lone_stone(steps, work, moves, rows, target)
         else:

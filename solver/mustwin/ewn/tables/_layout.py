@@ -5,7 +5,8 @@ So one number for each pair of profiles places every block, and no list of block
 """
 
 import functools
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from math import comb
 from typing import NamedTuple
 
@@ -18,18 +19,21 @@ from mustwin.ewn.tables._spec import Spec
 
 # A vector load at the end of a block reads on, and must stay within the slab.
 LEAST_PADDING = 64
-_MOST_BLOCK_RUN = 3 << 19
-MOST_SLAB_BYTES = _MOST_BLOCK_RUN + PAGE
+_MOST_BYTES_OF_BLOCKS = 3 << 19
+USUAL_SLABS_A_RUN, MOST_SLABS_A_RUN = 4, 12
+MOST_RUN_BYTES = MOST_SLABS_A_RUN * (_MOST_BYTES_OF_BLOCKS + PAGE)
 _BINOMIAL = np.array([[comb(n, k) for k in range(6)] for n in range(6)])
 
 
-class Slab(NamedTuple):
-    number: int
+class Run(NamedTuple):
+    """One slab, or several that follow each other within a level."""
+
+    slabs: range
     level: int
     first_block: int  # Within its level.
     blocks: int
     start: int  # In bytes, within the values.
-    size: int  # In bytes, with its padding.
+    size: int  # In bytes, with all padding.
 
 
 class Layout:
@@ -39,9 +43,10 @@ class Layout:
         self.spec = spec
         self.block_entries = len(labellings(spec.mover)) * len(labellings(spec.waiter))
         self.block_bytes = self.block_entries * spec.bits // 8
-        self.slab_shift = (_MOST_BLOCK_RUN // self.block_bytes).bit_length() - 1
+        self.slab_shift = (_MOST_BYTES_OF_BLOCKS // self.block_bytes).bit_length() - 1
         self.blocks_per_slab = 1 << self.slab_shift
         self.slab_bytes = self._padded(self.blocks_per_slab)
+        self.slab_padding = self.slab_bytes - self.blocks_per_slab * self.block_bytes
 
         self._pair_level, self._pair_blocks = _profile_pairs(spec)
         level, blocks = self._pair_level.ravel(), self._pair_blocks.ravel()
@@ -63,13 +68,29 @@ class Layout:
     def _padded(self, blocks: int) -> int:
         return -(-(blocks * self.block_bytes + LEAST_PADDING) // PAGE) * PAGE
 
-    def slab(self, number: int) -> Slab:
-        level = int(np.argmax(self.level_first_slab <= number))
-        in_level = number - int(self.level_first_slab[level])
+    def slab(self, number: int) -> Run:
+        return self.run(int(np.argmax(self.level_first_slab <= number)), range(number, number + 1))
+
+    def run(self, level: int, slabs: range) -> Run:
+        in_level = slabs.start - self.level_first_slab.item(level)
         first_block = in_level * self.blocks_per_slab
-        blocks = min(self.blocks_per_slab, int(self.level_blocks[level]) - first_block)
-        start = int(self.level_start[level]) + in_level * self.slab_bytes
-        return Slab(number, level, first_block, blocks, start, self._padded(blocks))
+        blocks = min(len(slabs) * self.blocks_per_slab, self.level_blocks.item(level) - first_block)
+        start = self.level_start.item(level) + in_level * self.slab_bytes
+        full = len(slabs) - 1
+        size = full * self.slab_bytes + self._padded(blocks - full * self.blocks_per_slab)
+        return Run(slabs, level, first_block, blocks, start, size)
+
+    def runs(self, level: int, numbers: Iterable[int], most_slabs: int) -> Iterator[Run]:
+        """Joins ascending slabs of one level, wherever they follow each other."""
+        for _, group in itertools.groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+            unbroken = [number for _, number in group]
+            slabs = range(unbroken[0], unbroken[-1] + 1)
+            for first in range(0, len(slabs), most_slabs):
+                yield self.run(level, slabs[first : first + most_slabs])
+
+    def bytes_out_of_reach(self, level: int) -> int:
+        """So many bytes from the start hold levels that no move from `level` or below leads to."""
+        return self.level_start.item(level + 2) if level + 2 < len(self.level_start) else 0
 
     def slabs_at(self, level: int) -> range:
         if level not in self.levels:

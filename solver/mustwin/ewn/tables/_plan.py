@@ -17,8 +17,9 @@ _START_SECONDS = 1.5
 _TOO_LONG_SECONDS = 7 * 86400
 
 _PROCESS_BYTES = 350_000_000  # While compiling.
-_BYTES_PER_JOB = 8_000_000
+_BYTES_PER_JOB = 20_000_000
 _HEADER_BYTES = 50_000
+_LEAST_PASSING_BYTES = 700_000_000  # More than any table of five stones, which probes will want.
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,15 @@ class Plan:
         if self.memory_bytes + self.window_bytes > self.total_memory_bytes:
             return "memory"
         return "time" if self.seconds > _TOO_LONG_SECONDS else None
+
+
+def read_only_once(specs: list[Spec]) -> set[Spec]:
+    """Large tables that no other of these needs. They pass through the file cache and leave it.
+
+    That spares the rest of the cache, and memory in use is far cheaper to fill than fresh memory.
+    """
+    needed = {smaller for spec in specs for smaller in spec.after_captures}
+    return {s for s in specs if s not in needed and layout_of(s).size > _LEAST_PASSING_BYTES}
 
 
 def _window(spec: Spec) -> int:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mustwin._core.machine import LANES
 from mustwin._core.memory import aligned_zeros
 from mustwin.ewn.tables._labellings import labellings
+from mustwin.ewn.tables._layout import layout_of
 from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._steps import rolled_slots
 from mustwin.ewn.tables._successors import SUCCESSOR
@@ -24,6 +25,8 @@ class Workspace(NamedTuple):
     width: int
     bytes_per_vector: int  # Of a block, on average.
     scale: int
+    slab_shift: int
+    slab_padding: int  # In entries.
     rolled: NDArray[np.uint8]  # [row, die, 2]: the slots that may move, times LANES.
     faces: NDArray[Any]  # [slot, slot, row]: how many faces of the die offer just these two.
     successors: NDArray[np.void]  # [even or odd block, slot, direction]
@@ -39,6 +42,7 @@ class Workspace(NamedTuple):
 def workspace_for(spec: Spec) -> Workspace:
     rows, columns = len(labellings(spec.mover)), len(labellings(spec.waiter))
     height, width = (-(-count // LANES) * LANES for count in (rows, columns))
+    layout = layout_of(spec)
     rolled = np.sort(rolled_slots(spec.mover))
     faces = np.zeros((spec.mover, spec.mover, height), spec.dtype)
     np.add.at(faces, (rolled[..., 0], rolled[..., 1], np.arange(rows)[:, None]), 1)
@@ -55,6 +59,8 @@ def workspace_for(spec: Spec) -> Workspace:
         width=width,
         bytes_per_vector=columns * spec.bits // 8 * LANES // width,
         scale=spec.scale,
+        slab_shift=layout.slab_shift,
+        slab_padding=layout.slab_padding * 8 // spec.bits,
         rolled=(rolled * LANES).astype(np.uint8),
         faces=faces,
         successors=np.zeros((2, spec.mover, 3), SUCCESSOR),
