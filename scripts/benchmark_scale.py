@@ -1,5 +1,7 @@
-"""Measures builds of six stones, locally and on Dask. Needs 25 GB of disk."""
+"""Measures builds of six stones, locally and on Dask. Needs Linux, and 25 GB of disk."""
 
+import os
+import resource
 import shutil
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from distributed import LocalCluster
 from benchmark_build import PEER_BYTES_PER_ENTRY, Bench, main, reported
 from measuring import EWN, Run, Targets, run
 
+SEVEN_STONES = "...../21f../.4eb./...../..a.. r"
+
 
 def build_on_five(bench: Bench, five: Path, *options: str, watch_memory: bool = False) -> Run:
     folder = bench.emptied()
@@ -15,6 +19,20 @@ def build_on_five(bench: Bench, five: Path, *options: str, watch_memory: bool = 
         (folder / table.name).hardlink_to(table)
     command = [*EWN, "build", "--json", "--tables", str(folder), *options]
     return run(command, watch_memory=watch_memory)
+
+
+def share_read(folder: Path, five: Path, *arguments: str) -> float:
+    """Of the six-stone tables, by a command that finds none of them in the file cache."""
+    large = [path for path in folder.glob("*.h5") if not (five / path.name).exists()]
+    command = [*EWN, *arguments, SEVEN_STONES, "--tables"]
+    run([*command, str(five)])  # Compiles, and brings all else into the cache.
+    for path in large:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+    run([*command, str(folder)])
+    blocks = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock - before
+    return 512 * blocks / sum(path.stat().st_size for path in large)
 
 
 def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
@@ -54,6 +72,9 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
     six = build_on_five(bench, five, "--stones", "6", "--jobs", "2", watch_memory=True)
     print(f"        Six stones: {six}")
     targets.at_most("Memory without mapped files, GB", six.memory / 1e9, 2)
+    for command in ("solve", "analyse"):
+        share = share_read(bench.folder, five, command)
+        print(f"        `ewn {command}` on seven stones reads {share:.1%} of them")
     at_five, at_six = (
         min(1e9 * reported(r, "seconds") / reported(r, "entries") for r in runs)
         for runs in (fives, [six])

@@ -1,8 +1,10 @@
-"""Work that must not hold its caller past a deadline, even while it waits for a disk."""
+"""Stopping work: at a deadline, even while it waits for a disk, or at a signal."""
 
+import contextlib
+import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 MustStop = Callable[[], bool]
 
@@ -37,3 +39,16 @@ def run_until(deadline: float, work: Callable[[MustStop], None]) -> None:
         abandoned.set()
     if failures:
         raise failures[0]
+
+
+@contextlib.contextmanager
+def terminating_like_ctrl_c() -> Iterator[None]:
+    """So that `kill` too lets a run report, and end its child processes."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

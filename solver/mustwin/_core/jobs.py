@@ -7,6 +7,8 @@ from typing import TypeVar
 
 import joblib
 
+from mustwin._core.deadline import MustStop
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -42,15 +44,25 @@ def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) 
 
 def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -> None:
     """Shares many short calls among `jobs` threads, in order."""
+    share_out(lambda item, _: action(item), items, jobs, lambda: False)
+
+
+def share_out(
+    action: Callable[[Item, MustStop], None], items: Iterator[Item], jobs: int, must_stop: MustStop
+) -> None:
+    """Shares long calls. Each should return once its `MustStop` says so, as after Ctrl-C."""
     lock, stopped = threading.Lock(), threading.Event()
 
+    def is_over() -> bool:
+        return stopped.is_set() or must_stop()
+
     def loop() -> None:
-        while not stopped.is_set():
+        while not is_over():
             with lock:
                 taken = list(itertools.islice(items, 1))
             if not taken:
                 return
-            action(taken[0])
+            action(taken[0], is_over)
 
     run_together([loop] * jobs, stopped.set)
 

@@ -10,9 +10,11 @@ from mustwin._core.files import storage_errors
 
 
 @contextlib.contextmanager
-def folder_lock(folder: Path, say: Callable[[str], None]) -> Iterator[None]:
+def folder_lock(
+    folder: Path, say: Callable[[str], None], name: str = ".build.lock"
+) -> Iterator[None]:
     """Makes the folder and waits for its lock, which the system frees if the holder dies."""
-    lock = filelock.FileLock(folder / ".build.lock", mode=0o666)  # A folder may be shared.
+    lock = filelock.FileLock(folder / name, mode=0o666)  # A folder may be shared.
     with storage_errors("write to", folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:

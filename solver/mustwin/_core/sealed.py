@@ -1,7 +1,7 @@
 """HDF5 files that name their format and its version, and carry a checksum of their bytes.
 
 The checksum, or *seal*, is a line of text in the user block before the HDF5 data. It is written
-last, and covers all that follows it but the *bulk*: one large dataset with checksums of its own.
+last, and covers all that follows it but any *bulk*: one large dataset with checksums of its own.
 """
 
 import contextlib
@@ -16,10 +16,13 @@ import numpy as np
 import xxhash
 
 from mustwin._core.errors import DamagedTableError, MisplacedFileError, NewerFormatError
+from mustwin._core.files import replacing, storage_errors
 
 PAGE = 4096
 _PREFIX = b"mustwin xxh3-64 "
 _SEAL_BYTES = len(_PREFIX) + 17
+# From this version of the HDF5 format on, the library checks its own metadata as it reads.
+_HDF5_VERSION = ("v110", "v110")
 # What h5py raises for bytes that it cannot make sense of.
 _UNREADABLE = (OSError, KeyError, RuntimeError, TypeError, ValueError)
 
@@ -44,10 +47,7 @@ def write_around(
         place = bytes_of(content[bulk.name])
         assert place.start == bulk_start()
         content.update(datasets)
-        named = {"format": form.name, "format_version": form.version, **attributes}
-        for name, value in named.items():
-            # Strings of variable length would lie in a heap that HDF5 does not check.
-            content.attrs[name] = np.bytes_(value) if isinstance(value, str) else value
+        _describe(content, form, attributes)
     with path.open("r+b") as file:
         for offset, piece in image.pieces:
             file.seek(offset)
@@ -58,6 +58,43 @@ def write_around(
         file.write(line)
 
 
+def write_whole(
+    path: Path, form: Format, attributes: dict[str, Any], datasets: dict[str, Any]
+) -> None:
+    """Replaces `path` with a compressed file that has no bulk."""
+    image = io.BytesIO()
+    with h5py.File(image, "w", libver=_HDF5_VERSION, userblock_size=PAGE) as content:
+        for name, data in datasets.items():
+            content.create_dataset(name, data=data, compression="gzip", shuffle=True)
+        _describe(content, form, attributes)
+    line = _seal_line(image, range(0))
+    image.seek(0)
+    image.write(line)
+    with replacing(path) as draft:
+        draft.write_bytes(image.getbuffer())
+
+
+def read_whole(path: Path, form: Format) -> dict[str, Any]:
+    """The attributes and the datasets of a file from `write_whole`, by name."""
+    with (
+        storage_errors("read", path),
+        path.open("rb") as file,
+        reading(file, path, form) as content,
+    ):
+        check_seal(file, path, range(0))
+        attributes = {
+            name: text_of(value) if isinstance(value, bytes) else value.item()
+            for name, value in content.attrs.items()
+        }
+        return attributes | {name: dataset[:] for name, dataset in content.items()}
+
+
+def _describe(content: Any, form: Format, attributes: dict[str, Any]) -> None:
+    for name, value in {"format": form.name, "format_version": form.version, **attributes}.items():
+        # Strings of variable length would lie in a heap that HDF5 does not check.
+        content.attrs[name] = np.bytes_(value) if isinstance(value, str) else value
+
+
 @functools.cache
 def bulk_start() -> int:
     """Where HDF5 puts a file's first dataset, if it fills a page or more."""
@@ -66,11 +103,10 @@ def bulk_start() -> int:
 
 
 def _new_file(image: "_Image", bulk: Bulk) -> Any:
-    # From this version of the HDF5 format on, the library checks its own metadata as it reads.
     file = h5py.File(
         image,
         "w",
-        libver=("v110", "v110"),
+        libver=_HDF5_VERSION,
         userblock_size=PAGE,
         alignment_threshold=PAGE,
         alignment_interval=PAGE,
@@ -113,7 +149,7 @@ def bytes_of(dataset: Any) -> range:
 def check_seal(file: BinaryIO, path: Path, bulk: range) -> None:
     file.seek(0)
     if file.read(_SEAL_BYTES) != _seal_line(file, bulk):
-        raise DamagedTableError(f"{path} is damaged: its header or index fails the checksum.")
+        raise DamagedTableError(f"{path} is damaged: it fails its checksum.")
 
 
 def _seal_line(file: BinaryIO, bulk: range) -> bytes:

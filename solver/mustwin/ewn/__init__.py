@@ -17,8 +17,8 @@ from mustwin.ewn._position import Move, Position
 
 if TYPE_CHECKING:
     from mustwin.ewn._catalogue import make_player
+    from mustwin.ewn.opening._consultant import analyse
     from mustwin.ewn.protocols._openspiel import make_openspiel_bot
-    from mustwin.ewn.search._analysis import analyse
     from mustwin.ewn.search._solver import solve
     from mustwin.ewn.tables._tables import Tables, open_tables
 
@@ -46,7 +46,7 @@ __all__ = [
 _LAZY = {
     "Tables": "tables._tables",
     "open_tables": "tables._tables",
-    "analyse": "search._analysis",
+    "analyse": "opening._consultant",
     "solve": "search._solver",
     "make_player": "_catalogue",
     "make_openspiel_bot": "protocols._openspiel",

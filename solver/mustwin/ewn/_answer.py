@@ -33,7 +33,7 @@ class Answer:
     """The chance that the side to move wins: before the roll, or after it if `die` is set.
 
     `source` is "table" or "solved" for an exact value, "bounded" if `value` is None, and "search"
-    for an estimate. The true value lies within `bounds`, which an estimate does not have. `moves`
+    or "book" for an estimate. The true value lies within `bounds`, which an estimate lacks. `moves`
     is ordered best first, and with a die holds only the moves that it allows.
     """
 

@@ -26,7 +26,9 @@ def _yes_or_no(text: str) -> bool:
 
 _KINDS = {
     "best": _Kind(
-        "players._best", "BestPlayer", {"seconds": float, "depth": int, "tables": _yes_or_no}
+        "players._best",
+        "BestPlayer",
+        {"seconds": float, "depth": int, "tables": _yes_or_no, "book": _yes_or_no, "setup": str},
     ),
     "race": _Kind("players._searching", "RacePlayer", {"depth": int}),
     "classic": _Kind("players._searching", "ClassicPlayer", {"depth": int}),

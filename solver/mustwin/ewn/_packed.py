@@ -9,6 +9,7 @@ board. So both colours start near place 1, step by 1, size or size + 1, and win 
 A position is the pair (mover, waiter), and has no colour.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from mustwin._core.machine import count_bits, lowest_bit
 
 FIELD_BITS = 5
 FIELD = 31
+SIDE_BITS = 6 * FIELD_BITS
 OFF_BOARD = 0
 
 # In place of a mover, where there is no position to look up.
@@ -84,6 +86,32 @@ def relocated(new_place: Any, side: int) -> int:
 
 
 @inlined
+def least_form(mirror: Any, mover: int, waiter: int) -> Any:
+    """One number for all positions that are alike by symmetry: the least, as mover and waiter."""
+    plain = _renumbered(mover) << SIDE_BITS | _renumbered(waiter)
+    image = _renumbered(relocated(mirror, mover)) << SIDE_BITS
+    return min(plain, image | _renumbered(relocated(mirror, waiter)))
+
+
+@inlined
+def _renumbered(side: int) -> Any:
+    """The least of the sides that the die cannot tell from this one."""
+    stones, turned = living(side), 0
+    for stone in range(6):
+        turned = turned << FIELD_BITS | place_of(side, stone)
+    lone = side >> lowest_bit(stones) - (FIELD_BITS - 1) & FIELD
+    return min(side, turned) if stones & stones - 1 else lone
+
+
+@functools.cache
+def mirror_of(size: int) -> NDArray[np.uint8]:
+    """By place, its image in the main diagonal."""
+    mirror = np.zeros(32, np.uint8)
+    mirror[1 : size**2 + 1] = np.arange(1, size**2 + 1).reshape(size, size).T.ravel()
+    return mirror
+
+
+@inlined
 def target_of(size: int, place: int, direction: int) -> int:
     """The place after a step right (0), down (1) or diagonally (2), or OFF_BOARD."""
     last_column = 1 << size | 1 << 2 * size | 1 << 3 * size | 1 << 4 * size | 1 << 5 * size
@@ -118,7 +146,7 @@ def pack(cells: Any, red_to_move: bool) -> tuple[int, int]:
         if stone < 0 or stone > 11 or place == count or place_of(both, stone):
             return INVALID, 0
         both |= place << FIELD_BITS * stone
-    red, blue = both & FIELD * _FIELD_ONES, both >> 6 * FIELD_BITS
+    red, blue = both & FIELD * _FIELD_ONES, both >> SIDE_BITS
     if red == 0 or blue == 0:
         return INVALID, 0
     return (red, blue) if red_to_move else (blue, red)

@@ -3,10 +3,10 @@
 import math
 from itertools import groupby
 
+from mustwin._core.command import columns
 from mustwin.ewn._answer import Answer, Bounds, MoveValue
 from mustwin.ewn._notation import SYMBOLS
 from mustwin.ewn._position import DICE, Move, Position, square_name, target_cell
-from mustwin.ewn.cli._output import columns
 
 _MOST_DECIMALS = 9
 
@@ -53,7 +53,8 @@ def _trust(answer: Answer) -> str:
     if answer.bounds is None and answer.value in (0, 1):
         return f"certain, by a search to depth {answer.depth}"
     if answer.bounds is None:
-        return f"an estimate, from a search to depth {answer.depth}"
+        origin = "the book, at" if answer.source == "book" else "a search to"
+        return f"an estimate, from {origin} depth {answer.depth}"
     if answer.value is None:
         return "proven bounds; not solved"
     origin = "from the tables" if answer.source == "table" else "solved"

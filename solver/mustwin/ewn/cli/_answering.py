@@ -6,13 +6,13 @@ from pathlib import Path
 
 from typer import Exit
 
+from mustwin._core.command import INTERRUPTED, exit_status, print_json
 from mustwin._core.errors import BadInputError, MustwinError
 from mustwin._core.text import quoted
 from mustwin.ewn._answer import Answer
 from mustwin.ewn._position import Position, checked_die, read_position, require_unfinished
 from mustwin.ewn._position_file import PositionFile, Row, read_position_file
 from mustwin.ewn.cli._answer_text import answer_line, answer_text
-from mustwin.ewn.cli._output import INTERRUPTED, exit_status, print_json
 
 Answerer = Callable[[Position, int | None], Answer]
 

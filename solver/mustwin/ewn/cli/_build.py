@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from mustwin._core.command import Jobs, Json, columns, print_json
 from mustwin._core.text import counted, duration_text, size_text
-from mustwin.ewn.cli._options import Folder, Jobs, Json
-from mustwin.ewn.cli._output import columns, print_json
+from mustwin.ewn.cli._options import Folder
 from mustwin.ewn.tables._folder import DEFAULT_STONES, command, folder_or_default
 from mustwin.ewn.tables._spec import Spec, spec_of_material, specs_up_to, with_dependencies
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from mustwin._core.command import Jobs, Json, Seed, columns, print_json
 from mustwin._core.errors import MissingTableError, MustwinError
 from mustwin._core.text import counted, size_text
-from mustwin.ewn.cli._options import Folder, Jobs, Json, Seed
-from mustwin.ewn.cli._output import columns, print_json
-from mustwin.ewn.tables._folder import command, file_names, folder_or_default, specs_in
+from mustwin.ewn.cli._options import Folder
+from mustwin.ewn.tables._folder import OPENING_FILES, command, file_names, folder_or_default, specs_in
 from mustwin.ewn.tables._spec import Spec
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _verdict(report: dict[str, Any]) -> str:
 
 def _listed(folder: Path) -> list[Spec]:
     for name in file_names(folder):
-        if name.endswith(".h5") and not Spec.of_file_name(name):
+        if name.endswith(".h5") and not Spec.of_file_name(name) and name not in OPENING_FILES:
             print(f"Ignoring {name!r}: no table has that name.", file=sys.stderr)
     return specs_in(folder)
 

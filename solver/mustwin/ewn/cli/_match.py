@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from mustwin._core.command import Jobs, Json, Seed
 from mustwin._core.errors import BadInputError
 from mustwin._core.text import quoted
 from mustwin.arena._pairing import SERIES_GAMES, Entrant
@@ -12,7 +13,7 @@ from mustwin.arena._referee import Spectator, TimeControl
 from mustwin.arena._report import Tally
 from mustwin.arena._statistics import Sprt
 from mustwin.ewn.cli import _venue
-from mustwin.ewn.cli._options import Folder, Jobs, Json, RequireTables, Seed
+from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.cli._report_text import match_text, tournament_text
 from mustwin.ewn.cli._venue import Encoding, Setups, Venue, archive_for, entrants_for
 from mustwin.ewn.players._rules import EwnRules

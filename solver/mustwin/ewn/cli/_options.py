@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-MOST_JOBS = 1024
-
 Folder = Annotated[
     Path | None,
     Option(
@@ -16,11 +14,6 @@ Folder = Annotated[
         help="The folder of tables. [default: $EWN_TABLES, else your data folder]",
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Jobs = Annotated[
-    int | None, Option(min=1, max=MOST_JOBS, metavar="N", help="Workers. [default: all cores]")
-]
-Seed = Annotated[int | None, Option(min=0, metavar="N", help="Makes the run repeatable.")]
 PositionWords = Annotated[
     list[str] | None,
     Argument(

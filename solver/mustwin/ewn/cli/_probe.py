@@ -1,7 +1,8 @@
 """`ewn probe`."""
 
+from mustwin._core.command import Json
 from mustwin.ewn.cli._answering import print_answers
-from mustwin.ewn.cli._options import Die, Folder, Json, PositionsFile, PositionWords
+from mustwin.ewn.cli._options import Die, Folder, PositionsFile, PositionWords
 
 
 def probe(

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from mustwin._core.command import columns
 from mustwin._core.text import counted, printable
-from mustwin.ewn.cli._output import columns
 
 Report = dict[str, Any]
 

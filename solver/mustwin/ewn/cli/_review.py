@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from mustwin._core.command import Json, columns, print_json
 from mustwin._core.errors import BadInputError
 from mustwin._core.text import counted, printable
 from mustwin.ewn._position import Move, Position
 from mustwin.ewn.cli._answer_text import move_text
-from mustwin.ewn.cli._options import Folder, Json, RequireTables
-from mustwin.ewn.cli._output import columns, print_json
+from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.records._reader import RecordError, read_records
 from mustwin.ewn.records._record import Record
 
@@ -33,11 +33,11 @@ def review(
 ) -> None:
     """Judge each move of recorded games, and tell errors from luck."""
     from mustwin.ewn import _review
-    from mustwin.ewn.search._analysis import Analyst
+    from mustwin.ewn.opening._consultant import Consultant
     from mustwin.ewn.tables._tables import notice_if_missing, open_tables
 
     leaves, status = open_tables(tables), 0
-    analyst = Analyst(
+    analyst = Consultant(
         leaves, seconds, _DEFAULT_DEPTH if depth is None and seconds is None else depth
     )
     notice_if_missing(leaves, 5, require_tables)

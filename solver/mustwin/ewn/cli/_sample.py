@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from mustwin._core.command import Json, Seed, print_json
 from mustwin._core.text import counted
-from mustwin.ewn.cli._options import Folder, Json, Seed
-from mustwin.ewn.cli._output import print_json
+from mustwin.ewn.cli._options import Folder
 
 _MOST_POSITIONS = 20_000_000  # They are held in memory, at 180 bytes each.
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from mustwin._core.command import Json, Seed
 from mustwin._core.text import counted, printable
 from mustwin.arena._pairing import Entrant
 from mustwin.arena._players import Player
@@ -18,7 +19,7 @@ from mustwin.ewn._position import Position
 from mustwin.ewn.cli import _venue
 from mustwin.ewn.cli._answer_text import board_text
 from mustwin.ewn.cli._match import MOST_ENTRANTS, hold_tournament
-from mustwin.ewn.cli._options import Folder, Json, RequireTables, Seed
+from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.cli._report_text import match_text
 from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, distinct, player_for
 from mustwin.ewn.players._rules import EwnRules

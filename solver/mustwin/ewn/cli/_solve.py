@@ -7,19 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from mustwin._core.command import MOST_JOBS, Json
 from mustwin._core.errors import BadInputError
 from mustwin.ewn._answer import Answer
 from mustwin.ewn._position import Position
 from mustwin.ewn.cli._answering import Interrupted, print_answers
-from mustwin.ewn.cli._options import (
-    MOST_JOBS,
-    Die,
-    Folder,
-    Json,
-    PositionsFile,
-    PositionWords,
-    RequireTables,
-)
+from mustwin.ewn.cli._options import Die, Folder, PositionsFile, PositionWords, RequireTables
 from mustwin.ewn.search._limits import check_depth, check_seconds
 
 if TYPE_CHECKING:
@@ -77,6 +70,7 @@ def analyse(
         int | None, Option(metavar="N", help="Search so many plies. Alone, it is repeatable.")
     ] = None,
     no_tables: _NoTables = False,
+    no_book: Annotated[bool, Option("--no-book", help="Search in the opening too.")] = False,
     require_tables: RequireTables = False,
     jobs: _FileJobs = 1,
     tables: Folder = None,
@@ -85,22 +79,25 @@ def analyse(
     """Answer for any position: exactly if that can be done in time, else with an estimate."""
     check_seconds(seconds)
     check_depth(depth)
-    from mustwin.ewn.search._analysis import analyse
+    from mustwin.ewn.opening._consultant import Consultant
     from mustwin.ewn.tables._tables import notice_if_missing
 
     if no_tables and require_tables:
         raise BadInputError("Give either --no-tables or --require-tables.")
     leaves, one_at_a_time = _opened(tables, no_tables), threading.Lock()
 
+    consultant = Consultant(leaves, seconds, depth, not no_book)
+
     @functools.cache
-    def check_tables(board: int) -> None:
+    def prepare(board: int) -> None:
         if leaves:
             notice_if_missing(leaves, board, require_tables)
+        consultant.prepare(board)
 
     def answer(position: Position, die: int | None) -> Answer:
         with one_at_a_time:
-            check_tables(position.size)
-        return analyse(position, die, tables=leaves, seconds=seconds, depth=depth)
+            prepare(position.size)
+        return consultant.answer(position, die)
 
     print_answers(position, file, die, as_json, answer, jobs)
 

@@ -1,12 +1,9 @@
 """What `match`, `tournament` and `serve` share: options, entrants, records and interruption."""
 
-import contextlib
 import enum
 import functools
 import secrets
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,13 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from mustwin._core.command import INTERRUPTED, exit_status, print_json
+from mustwin._core.deadline import terminating_like_ctrl_c
 from mustwin._core.errors import BadInputError, MustwinError, StorageError
 from mustwin._core.text import counted, printable
 from mustwin.arena._pairing import Conditions, Entrant
 from mustwin.arena._players import Player, PlayerSpec
 from mustwin.arena._referee import Game, TimeControl
 from mustwin.ewn.cli._answer_text import board_text
-from mustwin.ewn.cli._output import INTERRUPTED, exit_status, print_json
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.records._archive import Archive
 from mustwin.ewn.records._record import Ply, Record
@@ -98,19 +96,6 @@ def archive_for(folder: Path | None, no_records: bool, encoding: Encoding) -> Ar
         raise BadInputError("Give either --records or --no-records.")
     default = Path("ewn-records", f"{datetime.now():%Y-%m-%d-%H-%M-%S}")
     return None if no_records else Archive(folder or default, encoding)
-
-
-@contextlib.contextmanager
-def terminating_like_ctrl_c() -> Iterator[None]:
-    """So that `kill` too lets a run report, and end its child processes."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
 
 
 @dataclass

@@ -1,25 +1,44 @@
 """The lookup-first player."""
 
+import random
+
 from mustwin.arena._players import Limit
 from mustwin.ewn._notation import BOARD_SIZES
 from mustwin.ewn._position import Move, Position, checked_die, legal_moves_or_fail
+from mustwin.ewn._setups import Setup, read_setup
+from mustwin.ewn.opening._advice import drawn_setup
+from mustwin.ewn.opening._consultant import Consultant
+from mustwin.ewn.opening._library import SETUPS
 from mustwin.ewn.players._clock import seconds_for_move
-from mustwin.ewn.search._analysis import Analyst
 from mustwin.ewn.tables._tables import Tables, notice_if_missing
 
 
 class BestPlayer:
-    """`source` says where the last move came from: table, solved, search, or forced."""
+    """`source` says where the last move came from: book, table, solved, search, or forced."""
 
     def __init__(
-        self, tables: Tables | None, seconds: float | None = None, depth: int | None = None
+        self,
+        tables: Tables | None,
+        seconds: float | None = None,
+        depth: int | None = None,
+        book: bool = True,
+        setup: str = "book",
     ) -> None:
         self.source: str | None = None
-        self._analyst = Analyst(tables, seconds, depth)
+        self._consultant, self._chance = Consultant(tables, seconds, depth, book), random.Random()
+        wish = setup.lower()
+        self._setup = None if wish in ("book", "random") else read_setup(wish)
+        self._setups = SETUPS.in_use(tables and tables.folder).content if wish == "book" else None
         if tables:
             notice_if_missing(tables, 5)
         for board in BOARD_SIZES:
-            self._analyst.prepare(board)
+            self._consultant.prepare(board)
+
+    def new_game(self, seed: int) -> None:
+        self._chance.seed(seed)
+
+    def setup(self, red: bool, first: bool) -> Setup | None:
+        return drawn_setup(self._setups, first, self._chance) if self._setups else self._setup
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         moves = legal_moves_or_fail(position, die)
@@ -27,7 +46,7 @@ class BestPlayer:
         if winning or len(moves) == 1:
             self.source = "forced"
             return (winning or moves)[0]
-        seconds = seconds_for_move(position, limit, self._analyst.seconds)
+        seconds = seconds_for_move(position, limit, self._consultant.seconds)
         face = checked_die(die, position.red_to_move)
-        move, self.source = self._analyst.choose(position, face, seconds)
+        move, self.source = self._consultant.choose(position, face, seconds)
         return move

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mustwin._core.deadline import MustStop, run_until, stop_after
 from mustwin.ewn._answer import Answer, MoveValue
-from mustwin.ewn._position import Move, Position, read_position, require_unfinished
+from mustwin.ewn._position import Move, Position
 from mustwin.ewn.search._engine import Engine, borrowed_engine
 from mustwin.ewn.search._fixed_depth import best_horizon, buckets_for_depth, move_values
 from mustwin.ewn.search._limits import MOST_DEPTH, check_depth, check_seconds
@@ -27,26 +27,6 @@ _NODES_A_SECOND = 1.4e6
 _SHARE_FOR_THE_DISK, _SHARE_BEFORE_SOLVING, _SHARE_FOR_SOLVING = 0.3, 0.1, 0.55
 _MOST_NODES_AT_A_DEPTH = 2_000_000
 _SECONDS_FOR_THE_ANSWER = 0.002
-
-
-def analyse(
-    position: Position | str,
-    die: int | None = None,
-    *,
-    tables: Tables | None = None,
-    seconds: float | None = None,
-    depth: int | None = None,
-) -> Answer:
-    """The best answer that can be had in time, for any position. `source` says how good it is.
-
-    The limit is one second unless given. A `depth` in plies alone makes the answer repeatable.
-    The time starts once the code is compiled and the tables are open.
-    """
-    position, die = read_position(position, die)
-    require_unfinished(position)
-    analyst = Analyst(tables, seconds, depth)
-    analyst.prepare(position.size)
-    return analyst.answer(position, die)
 
 
 class _Finding(NamedTuple):
@@ -84,14 +64,17 @@ class Analyst:
         estimate = Answer(position, die, value, None, "search", tuple(options), found.depth)
         return in_playing_order(estimate)
 
-    def choose(self, position: Position, die: int, seconds: float | None) -> tuple[Move, str]:
-        """The best move and its source. Faster than `answer`, as it need not value the others."""
+    def choose(
+        self, position: Position, die: int, seconds: float | None
+    ) -> tuple[Move, str, int | None]:
+        """The best move, its source and depth. Faster than `answer`, which values all moves."""
         _, found = self._think(position, die, seconds, best_only=True)
         if isinstance(found, Answer):
-            return in_playing_order(found).moves[0].move, found.source
+            return in_playing_order(found).moves[0].move, found.source, None
         best = max(found.values.values())
         tied = (move for move, value in found.values.items() if value == best)
-        return max(tied, key=lambda move: tie_break(position, move, chance_of(best))), found.source
+        move = max(tied, key=lambda move: tie_break(position, move, chance_of(best)))
+        return move, found.source, found.depth
 
     def _think(
         self, position: Position, die: int | None, seconds: float | None, best_only: bool

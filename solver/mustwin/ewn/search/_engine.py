@@ -9,6 +9,7 @@ import numpy as np
 
 from mustwin._core.deadline import MustStop
 from mustwin._core.memory import aligned_zeros
+from mustwin.ewn._packed import mirror_of
 from mustwin.ewn.search._expectimax import reach_of, search
 from mustwin.ewn.search._memo import BUCKET_WORDS, GENERATIONS, move_entries
 from mustwin.ewn.search._network import shipped_network
@@ -57,7 +58,7 @@ class Engine:
         if state["generation"] == 1 and state["board"]:
             self._memo[:] = 0
         state["board"], state["horizon"], state["buckets"] = board, horizon, self.buckets
-        state["mirror"], state["cells_ahead"] = _by_place(board)
+        state["mirror"], state["cells_ahead"] = mirror_of(board), _cells_ahead(board)
         state["nodes"] = state["entries_added"] = state["materials_used"] = 0
         state["waits_for_slabs"] = waits_for_slabs
         self._supply, self.has_missed = supply, False
@@ -85,10 +86,12 @@ class Engine:
             (supply.check if state["waits_for_slabs"] else supply.check_soon)(wanted)
         return bounds
 
-    def settle(self, sides: Sides, depth: int, beta: int, must_stop: MustStop) -> Interval | None:
+    def settle(
+        self, sides: Sides, depth: int, beta: int, must_stop: MustStop, nodes: int = SLICE_NODES
+    ) -> Interval | None:
         """The value, or a lower bound of at least `beta`. None if it had to stop."""
         while not must_stop():
-            low, high = self.advance(sides, depth, 0, beta)
+            low, high = self.advance(sides, depth, 0, beta, nodes)
             if low == high or low >= beta:
                 return low, high
         return None
@@ -133,9 +136,8 @@ def borrowed_engine(buckets: int) -> Iterator[Engine]:
 
 
 @functools.cache
-def _by_place(board: int) -> Any:
+def _cells_ahead(board: int) -> Any:
     rows, columns = np.indices((board, board)).reshape(2, -1)
-    mirror, cells_ahead = np.zeros(32, np.uint8), np.ones(32, np.uint8)
-    mirror[1 : board**2 + 1] = columns * board + rows + 1
+    cells_ahead = np.ones(32, np.uint8)
     cells_ahead[1 : board**2 + 1] = (board - rows) * (board - columns)
-    return mirror, cells_ahead
+    return cells_ahead

@@ -11,7 +11,7 @@ import numpy as np
 
 from mustwin._core.compiled import inlined, subroutine
 from mustwin._core.machine import count_bits
-from mustwin.ewn._packed import FACES, place_of, relocated, stone_set, target_of
+from mustwin.ewn._packed import FACES, mirror_of, place_of, relocated, stone_set, target_of
 from mustwin.ewn.search._race import standing_of
 
 _CELLS = 24  # Without the goal.
@@ -54,16 +54,15 @@ def _roles() -> Any:
 
 @functools.cache
 def _by_place() -> tuple[Any, ...]:
-    mirror, lean = np.zeros(32, np.uint8), np.zeros(32, np.int16)
+    lean = np.zeros(32, np.int16)
     sources, targets = np.zeros((2, 32, 3), np.uint8)
     for cell in range(25):
         row, column = divmod(cell, 5)
-        mirror[cell + 1] = 5 * column + row + 1
         lean[cell + 1] = (column - row) * (64 + row + column)
         for direction in range(3):
             if target := target_of(5, cell + 1, direction):
                 targets[cell + 1, direction], sources[target, direction] = target, cell + 1
-    return mirror, lean, sources, targets
+    return mirror_of(5), lean, sources, targets
 
 
 _ROLE = _roles()

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined
-from mustwin._core.machine import advance, lowest_bit, prefetch, start_of
-from mustwin.ewn._packed import FIELD, FIELD_BITS, living, place_of, relocated
+from mustwin._core.machine import advance, prefetch, start_of
+from mustwin.ewn._packed import SIDE_BITS, least_form
 from mustwin.ewn.search._state import CERTAIN, TO_THE_END
 
 BUCKET_WORDS = 8
@@ -23,7 +23,6 @@ _TAG = (1 << _WORK_SHIFT) - 1
 _MOST_WORK = (1 << 31) - 1
 GENERATIONS = 1 << _WORK_SHIFT - _DEPTH_BITS
 
-_SIDE_BITS = 6 * FIELD_BITS
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -31,20 +30,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def key_of(state: Any, mover: int, waiter: int, depth: int) -> Any:
     """Positions alike by symmetry share a key, unless an evaluator could tell them apart."""
     if depth != TO_THE_END:
-        return mover << _SIDE_BITS | waiter
-    plain = _renumbered(mover) << _SIDE_BITS | _renumbered(waiter)
-    image = _renumbered(relocated(state.mirror, mover)) << _SIDE_BITS
-    return min(plain, image | _renumbered(relocated(state.mirror, waiter)))
-
-
-@inlined
-def _renumbered(side: int) -> Any:
-    """The least of the sides that the die cannot tell from this one."""
-    stones, turned = living(side), 0
-    for stone in range(6):
-        turned = turned << FIELD_BITS | place_of(side, stone)
-    lone = side >> lowest_bit(stones) - (FIELD_BITS - 1) & FIELD
-    return min(side, turned) if stones & stones - 1 else lone
+        return mover << SIDE_BITS | waiter
+    return least_form(state.mirror, mover, waiter)
 
 
 @inlined

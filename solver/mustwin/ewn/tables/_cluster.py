@@ -23,7 +23,7 @@ from mustwin.ewn.tables._plan import read_only_once
 from mustwin.ewn.tables._spec import Spec
 
 _CONNECT_SECONDS = 10
-_TASKS_A_THREAD = 2  # In each level: enough to even out the finish.
+_TASKS_A_WAVE = 4  # For each thread.
 _MOST_SLABS_A_TASK = 256  # About a second of work, which is what a lost worker costs.
 
 
@@ -106,13 +106,18 @@ class Cluster:
             draft: [n for n in draft.layout.slabs_at(level) if n not in draft.checksums]
             for draft in drafts
         }
-        places = _TASKS_A_THREAD * max(sum(self._client.nthreads().values()), 1)
-        size = min(-(-sum(map(len, waiting.values())) // places), _MOST_SLABS_A_TASK) or 1
+        threads = max(sum(self._client.nthreads().values()), 1)
+        rounds = -(-max(map(len, waiting.values())) // (threads * _MOST_SLABS_A_TASK))
+        # Equal parts finish together, and those of different tables write to different files.
+        parts = rounds * threads
         tasks = [
-            (d, ns[i : i + size]) for d, ns in waiting.items() for i in range(0, len(ns), size)
+            (draft, part)
+            for n in range(parts)
+            for draft, numbers in waiting.items()
+            if (part := numbers[n * len(numbers) // parts : (n + 1) * len(numbers) // parts])
         ]
-        for start in range(0, len(tasks), 2 * places):
-            yield tasks[start : start + 2 * places]
+        for start in range(0, len(tasks), _TASKS_A_WAVE * threads):
+            yield tasks[start : start + _TASKS_A_WAVE * threads]
 
 
 @contextlib.contextmanager

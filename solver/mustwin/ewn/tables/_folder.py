@@ -12,6 +12,8 @@ from mustwin._core.files import storage_errors
 from mustwin.ewn.tables._spec import Spec, in_order
 
 DEFAULT_STONES = 5
+# They share the folder: the book, the set-up table, and one that is being built.
+OPENING_FILES = ("ewn-5x5-book.h5", "ewn-5x5-setups.h5", "ewn-5x5-setups-unfinished.h5")
 
 
 def folder_or_default(folder: str | os.PathLike[str] | None) -> Path:

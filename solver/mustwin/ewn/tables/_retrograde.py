@@ -17,8 +17,6 @@ from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._steps import steps_for
 from mustwin.ewn.tables._view import View
 
-_MOST_PLAIN_WRITERS = 4  # So few lose less by waiting for a file than by writing through a map.
-
 
 class BackwardPass:
     """Fills drafts of one board and precision, on sound tables that hold all else they need."""
@@ -41,7 +39,7 @@ class BackwardPass:
             for spec, draft in self._drafts.items():
                 self._maps[spec] = draft.map()
                 self._view.attach(draft.layout, self._maps[spec])
-                draft.open(many_writers=self._jobs > _MOST_PLAIN_WRITERS)
+                draft.open(many_writers=self._jobs > 1)
             loop = functools.partial(self._work, on_entries)
             run_together([loop] * self._jobs, self._schedule.stop)
         finally:

@@ -1,0 +1,67 @@
+"""Which opening files are used: those in the folder of tables, or else the shipped ones."""
+
+import functools
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from mustwin._core.errors import DamagedTableError, MustwinError, NewerFormatError
+from mustwin._core.files import storage_errors
+from mustwin._core.text import quoted
+from mustwin.ewn.opening._book import Book, read_book
+from mustwin.ewn.opening._method import evaluator_for
+from mustwin.ewn.opening._setup_table import SetupTable, read_setup_table
+from mustwin.ewn.tables._folder import OPENING_FILES, command
+
+SHIPPED = Path(__file__).parent
+
+Content = TypeVar("Content", Book, SetupTable)
+
+
+class Found(NamedTuple, Generic[Content]):
+    path: Path
+    content: Content
+
+
+class Kind(Generic[Content]):
+    def __init__(self, name: str, read: Callable[[Path], Content]) -> None:
+        self.name = name
+        self._read: Callable[[Path], Content] = read
+
+    def own(self, folder: Path) -> Found[Content] | None:
+        """The folder's file, if it has one. Raises if that cannot be used."""
+        path = folder / self.name
+        with storage_errors("read", path):
+            if not path.exists():
+                return None
+        try:
+            content = self._read(path)
+            if content.method.evaluator != evaluator_for(5):
+                raise DamagedTableError(
+                    f"{path} comes from the evaluator {quoted(content.method.evaluator)}, and "
+                    f"this mustwin has {quoted(evaluator_for(5))}."
+                )
+        except NewerFormatError:
+            raise
+        except DamagedTableError as error:
+            cure = command(folder, "book", "build", "--repair")
+            raise type(error)(f"{error} Set it aside with: {cure}") from error
+        return Found(path, content)
+
+    def in_use(self, folder: Path | None) -> Found[Content]:
+        """Warns of a file that cannot be used, and takes the shipped one instead."""
+        try:
+            return (folder and self.own(folder)) or self.shipped
+        except MustwinError as error:
+            logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
+            return self.shipped
+
+    @functools.cached_property
+    def shipped(self) -> Found[Content]:
+        return Found(SHIPPED / self.name, self._read(SHIPPED / self.name))
+
+
+BOOK = Kind(OPENING_FILES[0], read_book)
+SETUPS = Kind(OPENING_FILES[1], read_setup_table)
+UNFINISHED_SETUPS = Kind(OPENING_FILES[2], read_setup_table)
