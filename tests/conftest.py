@@ -12,6 +12,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def _no_users_tables(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("EWN_TABLES", str(tmp_path_factory.getbasetemp() / "no tables"))
+    monkeypatch.setenv("EWN_STATE", str(tmp_path_factory.mktemp("state")))
     monkeypatch.delenv("EWN_LAUNCHER", raising=False)
 
 

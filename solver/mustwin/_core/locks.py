@@ -6,6 +6,7 @@ from pathlib import Path
 
 import filelock
 
+from mustwin._core.errors import StorageError
 from mustwin._core.files import storage_errors
 
 
@@ -22,6 +23,22 @@ def folder_lock(
         except filelock.Timeout:
             say(f"Another build is running in {folder}. Waiting for it to finish.")
             lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def only_holder(path: Path, refusal: str) -> Iterator[None]:
+    """Holds a lock file, or fails at once with `refusal`."""
+    lock = filelock.FileLock(path)
+    with storage_errors("write to", path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise StorageError(refusal) from None
     try:
         yield
     finally:

@@ -1,22 +1,24 @@
 """One run of matches: it makes the players, keeps them quiet, and lets them go."""
 
 import contextlib
+import functools
 import logging
 import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 from mustwin.arena._pairing import Conditions, Entrant, Played
 from mustwin.arena._players import Player
-from mustwin.arena._referee import Game, Spectator, dismiss
+from mustwin.arena._referee import Game, Spectator, Turn, dismiss
 from mustwin.arena._report import Tally
 from mustwin.arena._workers import play_on_workers
 
 _log = logging.getLogger("mustwin")
 
 OnGame = Callable[[Sequence[str], Game], None]  # Takes the names by seat.
+OnTurn = Callable[[Sequence[str], Turn | None, Any], None]  # Those, and what a `Spectator` sees.
 
 
 class Arena:
@@ -26,7 +28,7 @@ class Arena:
         self, conditions: Conditions, entrants: Sequence[Entrant], jobs: int, on_game: OnGame
     ) -> None:
         self.entrants = entrants
-        self.spectator: Spectator | None = None  # Games that are watched stay in this process.
+        self.on_turn: OnTurn | None = None  # Games that are watched stay in this process.
         self._conditions, self._jobs, self._on_game = conditions, jobs, on_game
         self._players: dict[uuid.UUID, Player] = {}
         self._warned: set[str] = set()
@@ -53,17 +55,20 @@ class Arena:
     def match(self, pair: Sequence[Entrant], games: int, tally: Tally, label: str = "") -> None:
         """Plays paired games, until all are done or the tally's test has decided."""
         conditions, workers = self._conditions_for(label), min(self._jobs, (games + 1) // 2)
-        if workers > 1 and not self.spectator and not any(entrant.only_one for entrant in pair):
+        if workers > 1 and not self.on_turn and not any(entrant.only_one for entrant in pair):
             played = play_on_workers(conditions, pair, games, self._jobs)
         else:
             players = self._players_of(pair)
-            played = (conditions.paired_game(players, n, self.spectator) for n in range(games))
+            spectators = self._spectator_of(pair), self._spectator_of(pair[::-1])
+            played = (conditions.paired_game(players, n, spectators[n % 2]) for n in range(games))
         with contextlib.closing(played):
             self._report(pair, played, tally)
 
     def series(self, pair: Sequence[Entrant], tally: Tally, label: str = "") -> None:
         """Plays a best of seven."""
-        played = self._conditions_for(label).series(self._players_of(pair), self.spectator)
+        played = self._conditions_for(label).series(
+            self._players_of(pair), self._spectator_of(pair)
+        )
         self._report(pair, played, tally)
 
     def _report(self, pair: Sequence[Entrant], games: Iterable[Played], tally: Tally) -> None:
@@ -75,6 +80,9 @@ class Arena:
                 self._on_game([e.name for e in pair[:: -1 if played.swapped else 1]], played.game)
             if tally.sprt and tally.sprt.accepted is not None and tally.games % 2 == 0:
                 return
+
+    def _spectator_of(self, seated: Sequence[Entrant]) -> Spectator | None:
+        return self.on_turn and functools.partial(self.on_turn, [each.name for each in seated])
 
     def _conditions_for(self, label: str) -> Conditions:
         return self._conditions._replace(seed=self._conditions.seed + label)

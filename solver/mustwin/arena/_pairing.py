@@ -9,8 +9,8 @@ from mustwin.arena._players import Player
 from mustwin.arena._referee import Game, Rules, Spectator, TimeControl, referee
 
 # As in the Chinese university contest: one side starts games 1, 4 and 5.
-_SERIES_FIRST_SEATS = (0, 1, 1, 0, 0, 1, 1)
-SERIES_GAMES = len(_SERIES_FIRST_SEATS)
+SERIES_FIRST_SEATS = (0, 1, 1, 0, 0, 1, 1)
+SERIES_GAMES = len(SERIES_FIRST_SEATS)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Conditions(NamedTuple):
     def series(self, players: Sequence[Player], spectator: Spectator | None) -> Iterator[Played]:
         """Best of seven: it ends once a side cannot be caught."""
         lead = 0.0
-        for number, first_seat in enumerate(_SERIES_FIRST_SEATS):
+        for number, first_seat in enumerate(SERIES_FIRST_SEATS):
             if abs(lead) > SERIES_GAMES - number:
                 return
             seed = f"{self.seed} series {number}"

@@ -84,7 +84,8 @@ class Game(NamedTuple):
     luck: float  # Seat 0's. Its expectation is zero, however poor the evaluator.
 
 
-Spectator = Callable[[Turn, Any], None]  # Sees each turn, and the position after it.
+# Sees the start, with None for a turn, and then each turn with the position after it.
+Spectator = Callable[[Turn | None, Any], None]
 
 
 def referee(
@@ -102,6 +103,8 @@ def referee(
     try:
         arranged, outcome = _greet(rules, players, first_seat, chance)
         start = position = rules.start(first_seat, chance, arranged)
+        if spectator:
+            spectator(None, start)
         while outcome is None:
             seat, rolls = rules.seat_to_move(position), rules.rolls(position)
             rolled = int(dice[seat].random() * len(rolls))
@@ -150,7 +153,7 @@ def _ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limi
     start = time.perf_counter()
     choice = player.choose(position, roll, limit)
     seconds = time.perf_counter() - start
-    for allowed in (limit.seconds, limit.clock):
+    for allowed in () if getattr(player, "is_untimed", False) else (limit.seconds, limit.clock):
         if allowed is not None and seconds > allowed:
             raise ForfeitError(Forfeit.TIMEOUT, f"took {seconds:.3f} s, and had {allowed:.3f} s")
     for move in rules.legal_moves(position, roll):

@@ -30,7 +30,7 @@ class Tournament:
     def round_robin(self, games: int) -> None:
         for pairs in rounds_of(len(self._names)):
             meetings = [self._meet(pair) for pair in pairs]
-            jobs = len(meetings) if self._at_once and not self._arena.spectator else 1
+            jobs = len(meetings) if self._at_once else 1
             list(in_order(functools.partial(self._play_match, games), meetings, jobs))
 
     def knockout(self, top: int) -> None:

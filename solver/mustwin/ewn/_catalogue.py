@@ -48,6 +48,8 @@ def make_player(spec: str = "best", tables: "Tables | None" = None) -> Player:
     parsed = PlayerSpec.parse(spec)
     if parsed.name == "python":
         return load_player(parsed.read({"class": str}).get("class", ""))
+    if parsed.name == "human":
+        raise BadInputError("human takes no options, and plays in match, tournament and serve.")
     if parsed.name not in _KINDS:
         raise BadInputError(
             f"There is no player {quoted(parsed.name)}. Choose from {', '.join(_KINDS)} and python."

@@ -111,7 +111,10 @@ def test_a_killed_build_goes_on_from_its_last_save(tmp_path):
     script = "from mustwin._core import checkpoints as c; c.SECONDS_BETWEEN_SAVES = 0.2\n"
     script += "from mustwin.ewn.cli import main; main()"
     arguments = ("book", "build", "--tables", tmp_path, "--json")
-    process, path = start(sys.executable, "-c", script, *arguments, "--depth", 2), tmp_path / BOOK.name
+    process, path = (
+        start(sys.executable, "-c", script, *arguments, "--depth", 2),
+        tmp_path / BOOK.name,
+    )
     while not (path.exists() and read_book(path).positions):
         assert process.poll() is None, finish(process)
         time.sleep(0.05)

@@ -12,6 +12,7 @@ from mustwin.ewn.cli import (
     _sample,
     _serve,
     _solve,
+    _web,
 )
 
 __all__ = ["main"]
@@ -20,7 +21,7 @@ _app = group_of(
     "Exact endgame tables, a solver and players for the dice game EinStein wuerfelt nicht!",
     *(_build.build, _inspect.info, _inspect.verify, _probe.probe, _sample.sample),
     *(_solve.solve, _solve.analyse, _match.match, _match.tournament),
-    *(_connect.connect, _serve.serve, _connect.engine, _review.review),
+    *(_connect.connect, _serve.serve, _connect.engine, _review.review, _web.web),
 )
 _app.add_typer(
     group_of("Set-ups and the opening book.", _book.setup, _book.build, _book.info), name="book"

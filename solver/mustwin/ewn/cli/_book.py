@@ -86,6 +86,7 @@ def setup(
     known = None if against is None else read_setup(against)
     from mustwin.ewn.opening._advice import advice
     from mustwin.ewn.opening._library import SETUPS
+    from mustwin.ewn.tables._tables import open_tables
 
-    report = advice(SETUPS.in_use(folder_or_default(tables)).content, first, known)
+    report = advice(SETUPS.in_use(open_tables(tables)).content, first, known)
     print_json(report) if as_json else print(advice_text(report))

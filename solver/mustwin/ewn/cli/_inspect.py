@@ -10,7 +10,13 @@ from mustwin._core.command import Jobs, Json, Seed, columns, print_json
 from mustwin._core.errors import MissingTableError, MustwinError
 from mustwin._core.text import counted, size_text
 from mustwin.ewn.cli._options import Folder
-from mustwin.ewn.tables._folder import OPENING_FILES, command, file_names, folder_or_default, specs_in
+from mustwin.ewn.tables._folder import (
+    OPENING_FILES,
+    command,
+    file_names,
+    folder_or_default,
+    specs_in,
+)
 from mustwin.ewn.tables._spec import Spec
 
 if TYPE_CHECKING:

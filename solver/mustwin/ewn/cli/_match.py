@@ -9,12 +9,13 @@ from mustwin._core.command import Jobs, Json, Seed
 from mustwin._core.errors import BadInputError
 from mustwin._core.text import quoted
 from mustwin.arena._pairing import SERIES_GAMES, Entrant
-from mustwin.arena._referee import Spectator, TimeControl
+from mustwin.arena._referee import TimeControl
 from mustwin.arena._report import Tally
 from mustwin.arena._statistics import Sprt
 from mustwin.ewn.cli import _venue
 from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.cli._report_text import match_text, tournament_text
+from mustwin.ewn.cli._show import Delay, Show, Watch
 from mustwin.ewn.cli._venue import Encoding, Setups, Venue, archive_for, entrants_for
 from mustwin.ewn.players._rules import EwnRules
 
@@ -42,6 +43,8 @@ def match(
     records: _venue.Records = None,
     no_records: _venue.NoRecords = False,
     encoding: _venue.RecordEncoding = Encoding.UTF_8,
+    watch: Watch = False,
+    delay: Delay = None,
     seed: Seed = None,
     jobs: Jobs = None,
     require_tables: RequireTables = False,
@@ -51,13 +54,14 @@ def match(
     """Play pairs of games on the same dice and set-ups, with the colours exchanged."""
     from mustwin._core.jobs import all_cores
 
-    pair = entrants_for([a, b], tables, require_tables)
+    show = Show("match", watch, delay, [a, b])
+    pair = entrants_for([a, b], tables, require_tables, show.feed)
     tally = Tally([entrant.name for entrant in pair], not no_luck, _read_sprt(sprt))
     rules, control = (
         EwnRules(not no_luck, setups == Setups.CHOSEN),
         TimeControl(move_seconds, game_seconds),
     )
-    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding))
+    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding), show)
     if best_of_seven:
         venue.run(pair, 1, SERIES_GAMES, lambda arena: arena.series(pair, tally))
     else:
@@ -78,6 +82,8 @@ def tournament(
     records: _venue.Records = None,
     no_records: _venue.NoRecords = False,
     encoding: _venue.RecordEncoding = Encoding.UTF_8,
+    watch: Watch = False,
+    delay: Delay = None,
     seed: Seed = None,
     jobs: Jobs = None,
     require_tables: RequireTables = False,
@@ -89,12 +95,13 @@ def tournament(
 
     if not 2 <= len(players) <= MOST_ENTRANTS:
         raise BadInputError(f"A tournament has 2 to {MOST_ENTRANTS} players.")
-    entrants = entrants_for(players, tables, require_tables)
+    show = Show("tournament", watch, delay, players)
+    entrants = entrants_for(players, tables, require_tables, show.feed)
     rules, control = (
         EwnRules(not no_luck, setups == Setups.CHOSEN),
         TimeControl(move_seconds, game_seconds),
     )
-    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding))
+    venue = Venue(rules, control, seed, archive_for(records, no_records, encoding), show)
     hold_tournament(venue, entrants, games, knockout, as_json, jobs or all_cores())
 
 
@@ -105,20 +112,22 @@ def hold_tournament(
     knockout: int,
     as_json: bool,
     jobs: int = 1,
-    spectator: Spectator | None = None,
     at_once: bool = False,
 ) -> None:
-    """The spectator sees the knockout, or else the round robin."""
+    """With `at_once`, a round robin that leads to a knockout is not slowed for spectators."""
     from mustwin.arena._tournament import Tournament
 
     top, held = min(knockout, len(entrants)), []
 
     def play(arena: "Arena") -> None:
-        held.append(Tournament(arena, venue.rules.measures_luck, at_once))
-        arena.spectator = spectator if top < 2 else None
+        is_slow = bool(venue.show.delay) and not (at_once and top >= 2)
+        held.append(Tournament(arena, venue.rules.measures_luck, at_once and not is_slow))
+        arena.on_turn = venue.show.on_turn(is_slow)
         held[0].round_robin(games)
         if top >= 2:
-            arena.spectator = spectator
+            arena.on_turn = venue.show.on_turn(is_slow=True)
+            if venue.show.feed:
+                venue.show.feed.is_knockout = True
             held[0].knockout(top)
 
     venue.run(entrants, jobs, math.comb(len(entrants), 2) * games, play)

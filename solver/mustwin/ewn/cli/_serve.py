@@ -2,10 +2,10 @@
 
 import contextlib
 import functools
+import math
 import sys
-import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -13,20 +13,16 @@ from mustwin._core.command import Json, Seed
 from mustwin._core.text import counted, printable
 from mustwin.arena._pairing import Entrant
 from mustwin.arena._players import Player
-from mustwin.arena._referee import TimeControl, Turn
+from mustwin.arena._referee import TimeControl
 from mustwin.arena._report import Tally
-from mustwin.ewn._position import Position
 from mustwin.ewn.cli import _venue
-from mustwin.ewn.cli._answer_text import board_text
 from mustwin.ewn.cli._match import MOST_ENTRANTS, hold_tournament
 from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.cli._report_text import match_text
+from mustwin.ewn.cli._show import Delay, Show, Watch
 from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, distinct, player_for
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.protocols._nanjing import MOVE_SECONDS, PORT, Wire
-
-if TYPE_CHECKING:
-    from mustwin.arena._arena import Arena
 
 
 def serve(
@@ -43,9 +39,8 @@ def serve(
     ] = 8,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = PORT,
-    delay: Annotated[
-        float, Option(min=0, max=3600, metavar="S", help="Show each move and wait, for spectators.")
-    ] = 0,
+    watch: Watch = False,
+    delay: Delay = None,
     move_seconds: _venue.MoveSeconds = MOVE_SECONDS,
     no_luck: _venue.NoLuck = False,
     records: _venue.Records = None,
@@ -61,26 +56,20 @@ def serve(
         archive_for(records, no_records, encoding),
         player or ("best" if clients == 1 else None),
     )
-    venue = Venue(EwnRules(not no_luck), TimeControl(move_seconds), seed, archive, float("inf"))
-    spectator = functools.partial(_show, delay) if delay else None
-    seated = _wait_for_clients(
-        host, port, clients, spec, functools.partial(player_for, tables, require_tables)
-    )
+    show = Show("serve", watch, delay, [spec] if spec else [])
+    venue = Venue(EwnRules(not no_luck), TimeControl(move_seconds), seed, archive, show, math.inf)
+    make = functools.partial(player_for, tables, require_tables, feed=show.feed)
+    seated = _wait_for_clients(host, port, clients, spec, make)
     names = distinct([name for name, _ in seated])
     entrants = [
         Entrant(name, functools.partial(_same, guest), only_one=True)
         for name, (_, guest) in zip(names, seated, strict=True)
     ]
     if clients > 1:
-        hold_tournament(venue, entrants, games, knockout, as_json, 1, spectator, at_once=True)
+        hold_tournament(venue, entrants, games, knockout, as_json, 1, at_once=True)
         return
     tally = Tally(names, not no_luck)
-
-    def play(arena: "Arena") -> None:
-        arena.spectator = spectator
-        arena.match(entrants, games, tally)
-
-    venue.run(entrants, 1, games, play)
+    venue.run(entrants, 1, games, lambda arena: arena.match(entrants, games, tally))
     venue.report(tally.to_dict, match_text, as_json)
 
 
@@ -109,10 +98,3 @@ def _wait_for_clients(
 
 def _same(player: Player) -> Player:
     return player
-
-
-def _show(delay: float, turn: Turn, position: Position) -> None:
-    from mustwin._core.progress import say
-
-    say(f"{('Red', 'Blue')[turn.seat]} rolls {turn.roll}: {turn.move}\n{board_text(position)}\n")
-    time.sleep(delay)

@@ -19,6 +19,8 @@ from mustwin.arena._pairing import Conditions, Entrant
 from mustwin.arena._players import Player, PlayerSpec
 from mustwin.arena._referee import Game, TimeControl
 from mustwin.ewn.cli._answer_text import board_text
+from mustwin.ewn.cli._show import Show, is_person
+from mustwin.ewn.live._feed import Feed, Person
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.records._archive import Archive
 from mustwin.ewn.records._record import Ply, Record
@@ -30,8 +32,8 @@ if TYPE_CHECKING:
 
 MOST_GAMES = 10_000_000
 PLAYERS_HELP = (
-    "best, race, classic, uct, greedy, random, python:class=my_bot.py:MyBot, engine:command=... or "
-    "nanjing:command=...; with options as in best:seconds=0.1."
+    "best, race, classic, uct, greedy, random, human, python:class=my_bot.py:MyBot, "
+    "engine:command=... or nanjing:command=...; with options as in best:seconds=0.1."
 )
 
 
@@ -61,9 +63,13 @@ RecordEncoding = Annotated[Encoding, Option(case_sensitive=False, help="Of the r
 PlayerOption = Annotated[str, Option(metavar="P", help=PLAYERS_HELP)]
 
 
-def player_for(folder: Path | None, require_tables: bool, spec: str) -> Player:
+def player_for(
+    folder: Path | None, require_tables: bool, spec: str, feed: Feed | None = None
+) -> Player:
     from mustwin.ewn._catalogue import make_player
 
+    if feed and is_person(spec):
+        return Person(feed)
     if PlayerSpec.parse(spec).name != "best":
         return make_player(spec)
     from mustwin.ewn.tables._tables import notice_if_missing, open_tables
@@ -74,8 +80,10 @@ def player_for(folder: Path | None, require_tables: bool, spec: str) -> Player:
     return make_player(spec, tables)
 
 
-def entrants_for(specs: Sequence[str], folder: Path | None, require_tables: bool) -> list[Entrant]:
-    make = functools.partial(player_for, folder_or_default(folder), require_tables)
+def entrants_for(
+    specs: Sequence[str], folder: Path | None, require_tables: bool, feed: Feed | None
+) -> list[Entrant]:
+    make = functools.partial(player_for, folder_or_default(folder), require_tables, feed=feed)
     return [
         # A client program connects to one fixed port, so only one copy of it can play.
         Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
@@ -104,6 +112,7 @@ class Venue:
     control: TimeControl
     seed: int | None
     archive: Archive | None
+    show: Show
     most_forfeits_shown: float = 5
 
     def __post_init__(self) -> None:
@@ -123,6 +132,8 @@ class Venue:
         def on_game(names: Sequence[str], game: Game) -> None:
             self._games += 1
             self._forfeits += game.outcome.is_forfeit
+            if self.show.feed:
+                self.show.feed.see_game(names, game, _record_of(names, game))
             try:
                 if self.archive:
                     self.archive.save(_record_of(names, game))
@@ -142,6 +153,7 @@ class Venue:
                 Arena(conditions, entrants, jobs, on_game) as arena,
                 progress("Playing", games, "games") as advance,
             ):
+                arena.on_turn = self.show.on_turn(is_slow=True)
                 play(arena)
         except KeyboardInterrupt:
             self._status = INTERRUPTED
@@ -149,6 +161,9 @@ class Venue:
         except MustwinError as error:  # The games so far are still reported.
             self._status = exit_status(error)
             say(str(error))
+        finally:
+            if self.show.feed:
+                self.show.feed.close()
 
     def report(
         self, figures: Callable[[], dict[str, Any]], text: Callable[[Any], str], as_json: bool

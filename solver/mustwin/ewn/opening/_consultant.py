@@ -38,7 +38,7 @@ class Consultant:
         self, tables: Tables | None, seconds: float | None, depth: int | None, book: bool = True
     ) -> None:
         self._analyst, self._depth = Analyst(tables, seconds, depth), depth
-        self._book = BOOK.in_use(tables and tables.folder).content if book else None
+        self._book = BOOK.in_use(tables).content if book else None
         self.seconds = self._analyst.seconds
 
     def prepare(self, board: int) -> None:

@@ -13,6 +13,7 @@ from mustwin.ewn.opening._book import Book, read_book
 from mustwin.ewn.opening._method import evaluator_for
 from mustwin.ewn.opening._setup_table import SetupTable, read_setup_table
 from mustwin.ewn.tables._folder import OPENING_FILES, command
+from mustwin.ewn.tables._tables import Tables
 
 SHIPPED = Path(__file__).parent
 
@@ -49,10 +50,10 @@ class Kind(Generic[Content]):
             raise type(error)(f"{error} Set it aside with: {cure}") from error
         return Found(path, content)
 
-    def in_use(self, folder: Path | None) -> Found[Content]:
+    def in_use(self, tables: Tables | None) -> Found[Content]:
         """Warns of a file that cannot be used, and takes the shipped one instead."""
         try:
-            return (folder and self.own(folder)) or self.shipped
+            return (self.own(tables.folder) if tables else None) or self.shipped
         except MustwinError as error:
             logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
             return self.shipped

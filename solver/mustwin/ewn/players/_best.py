@@ -28,7 +28,7 @@ class BestPlayer:
         self._consultant, self._chance = Consultant(tables, seconds, depth, book), random.Random()
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
-        self._setups = SETUPS.in_use(tables and tables.folder).content if wish == "book" else None
+        self._setups = SETUPS.in_use(tables).content if wish == "book" else None
         if tables:
             notice_if_missing(tables, 5)
         for board in BOARD_SIZES:

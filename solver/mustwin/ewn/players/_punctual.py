@@ -21,6 +21,7 @@ class Punctual:
     def __init__(self, player: Player, say: Callable[[str], None]) -> None:
         self._player, self._say = player, say
         self._thinking = threading.Lock()
+        self.source: str | None = None
 
     def choose(self, position: Position, die: int, limit: Limit, seconds: float) -> Move:
         """The player's move, or a greedy one if there is no legal one within `seconds`."""
@@ -40,6 +41,8 @@ class Punctual:
             fault = objection(position, die, choices[0]) if choices else "it is too slow"
         except Exception as error:
             fault = f"it raised {type(error).__name__} {quoted(str(error), 200)}"
+        source = getattr(self._player, "source", None) if fault is None else "stand-in"
+        self.source = source if isinstance(source, str) else None
         if fault is None:
             return Move.parse(str(choices[0]))
         self._say(f"The player failed ({fault}), so a greedy move takes its place.")

@@ -1,0 +1,62 @@
+// Positions, moves and chances as text. The rules are the server's.
+
+const SYMBOLS = ".123456abcdef";
+const STEPS = { right: [0, 1], down: [1, 0], rightdown: [1, 1], left: [0, -1], up: [-1, 0], leftup: [-1, -1] };
+
+export const HOME = [0, 1, 2, 5, 6, 10];
+export const DICE = [1, 2, 3, 4, 5, 6];
+
+export const isRed = (stone) => stone <= 6;
+export const numberOf = (stone) => ((stone - 1) % 6) + 1;
+
+// Takes the server's standard form.
+export function parse(position) {
+  const [rows, side] = position.split(" ");
+  const cells = [...rows.replaceAll("/", "")].map((symbol) => SYMBOLS.indexOf(symbol));
+  return { cells, size: Math.sqrt(cells.length), redToMove: side === "r" };
+}
+
+export function write({ cells, size, redToMove }) {
+  const rows = cells.map((stone) => SYMBOLS[stone]).join("").match(new RegExp(`.{${size}}`, "g"));
+  return `${rows.join("/")} ${redToMove ? "r" : "b"}`;
+}
+
+// A set-up may be incomplete, while it is typed.
+export function startOf(red, blue, redToMove) {
+  const cells = Array(25).fill(0);
+  HOME.forEach((cell, place) => {
+    cells[cell] = +(red[place] ?? 0);
+    cells[24 - cell] = blue[place] ? +blue[place] + 6 : 0;
+  });
+  return write({ cells, size: 5, redToMove });
+}
+
+export const squareName = (cell, size = 5) => "ABCDE"[cell % size] + (size - Math.floor(cell / size));
+
+export function stepOf(position, move) {
+  const { cells, size } = parse(position);
+  const [stone, direction] = move.split("|");
+  const [down, right] = STEPS[direction];
+  const from = cells.indexOf(+stone);
+  return { stone: +stone, from, to: from + down * size + right };
+}
+
+export function moveName(position, move) {
+  const { cells, size } = parse(position);
+  const { stone, from, to } = stepOf(position, move);
+  const link = cells[to] ? "×" : "–";
+  return `${isRed(stone) ? "R" : "B"}${numberOf(stone)} ${squareName(from, size)}${link}${squareName(to, size)}`;
+}
+
+export const positionAfter = (game, plies = game.plies.length) => game.plies[plies - 1]?.after ?? game.start;
+
+// Only a certain result reads as 0 or 100, and an estimate always has its mark.
+export function percent(value, isExact, decimals = 1) {
+  const step = 10 ** -decimals;
+  const shown = Math.min(Math.max(100 * value, step), 100 - step);
+  if (value === 0 || value === 1) return `${isExact ? "" : "≈"}${100 * value}%`;
+  const rounding = shown > 100 * value ? "<" : shown < 100 * value ? ">" : "";
+  return `${isExact ? rounding : "≈"}${shown.toFixed(decimals)}%`;
+}
+
+export const analysisLink = (position) => `#analyse?${new URLSearchParams({ position })}`;

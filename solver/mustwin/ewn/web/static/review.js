@@ -1,0 +1,61 @@
+// A game's review: the chance of one side, roll by roll and move by move.
+
+import { h, note, svg, table } from "./dom.js";
+import { analysisLink, moveName, percent } from "./notation.js";
+import { t } from "./words.js";
+
+const [WIDTH, HEIGHT] = [480, 170];
+const LEAST_MISTAKE = 0.01;
+const MOST_MISTAKES_LISTED = 6;
+
+function points(chance, isExact, sign = "") {
+  return chance === null ? "?" : `${isExact ? "" : "≈"}${chance >= 0 ? sign : "−"}${Math.abs(100 * chance).toFixed(1)}`;
+}
+
+function graph(moves, side) {
+  const step = WIDTH / moves.length;
+  const lines = moves.map((move, ply) => {
+    const y = (value) => HEIGHT * (move.colour === side ? 1 - value : value);
+    const [before, rolled, played] = [move.best_value - (move.luck ?? 0), move.best_value, move.value].map(y);
+    const [left, right] = [ply * step, (ply + 1) * step];
+    return svg(
+      "a",
+      { href: analysisLink(move.position) },
+      svg("title", {}, `${move.ply}. ${moveName(move.position, move.move)} ${percent(move.value, move.exact)}`),
+      svg("rect", { class: "strip", x: left, width: step, height: HEIGHT }),
+      svg("path", { class: `luck ${move.exact ? "" : "estimated"}`, d: `M${left} ${before}L${right} ${rolled}` }),
+      svg("path", { class: "error", d: `M${right} ${rolled}V${played}` }),
+      move.loss >= LEAST_MISTAKE && svg("text", { class: "mark", x: right, y: played }, "✕"),
+    );
+  });
+  const levels = [0, 50, 100].map((level) => {
+    const y = HEIGHT * (1 - level / 100);
+    return [svg("path", { class: "level", d: `M0 ${y}H${WIDTH}` }), svg("text", { x: -22, y }, `${level}%`)];
+  });
+  const frame = { id: "graph", viewBox: `-44 -12 ${WIDTH + 56} ${HEIGHT + 24}`, "aria-label": t("chanceOf", t(side)) };
+  return svg("svg", frame, levels, lines);
+}
+
+export function reviewPanel(report, side) {
+  if (!report.moves.length) return null;
+  const totals = ["red", "blue"].map((colour) => {
+    const { error, luck, exact } = report[colour];
+    return [t(colour), points(error, exact), points(luck, exact, "+")];
+  });
+  const mistakes = report.moves
+    .filter((move) => move.loss >= LEAST_MISTAKE)
+    .toSorted((a, b) => b.loss - a.loss)
+    .slice(0, MOST_MISTAKES_LISTED)
+    .map((move) => [
+      h("a", { href: analysisLink(move.position) }, `${move.ply}. ${moveName(move.position, move.move)}`),
+      moveName(move.position, move.best_move),
+      points(move.loss, move.exact),
+    ]);
+  return [
+    h("h2", {}, t("chanceOf", t(side))),
+    graph(report.moves, side),
+    note(t("graphKey")),
+    table("totals", ["", t("pointsLost"), t("luck")], totals),
+    mistakes.length > 0 && table("mistakes", [t("mistake"), t("better"), t("pointsLost")], mistakes),
+  ];
+}

@@ -1,0 +1,112 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from mustwin.ewn import Position, open_tables
+from support import ONE_V_TWO, START, TWO_V_THREE, ewn
+
+RECORD = (
+    "#[WTN][甲队 R][乙队 B];\nR:A5-1;B5-2;C5-3;A4-4;B4-5;A3-6\nB:E1-1;D1-2;C1-3;E2-4;D2-5;E3-6\n"
+)
+
+
+@pytest.fixture(scope="module")
+def api(server):
+    with httpx.Client(base_url=f"{server.url}/api", trust_env=False, timeout=60) as client:
+        yield client
+
+
+@pytest.mark.parametrize("command", ["probe", "solve", "analyse"])
+def test_answers_are_those_of_the_commands(api, coarse_folder, command):
+    printed = ewn(command, TWO_V_THREE, "--die", 3, "--json", "--tables", coarse_folder).json
+    assert api.get(command, params={"position": TWO_V_THREE, "die": 3}).json() == printed
+
+
+def test_estimates_and_bounds_are_marked(api):
+    query = {"position": START, "seconds": 0.05}
+    guess, bounded = (api.get(path, params=query).json() for path in ("analyse", "solve"))
+    assert (guess["source"], guess["bounds"]) == ("search", None)
+    assert (bounded["source"], bounded["value"]) == ("bounded", None)
+
+
+def test_the_heat_map_has_the_value_for_each_free_cell(api, coarse_folder):
+    cells = api.get("heatmap", params={"position": ONE_V_TWO, "stone": 1, "seconds": 5}).json()[
+        "cells"
+    ]
+    assert [cell for cell, answer in enumerate(cells) if answer is None] == [18, 23, 24]
+    assert cells[0]["value"] == open_tables(coarse_folder).value("1..../...../...../...c./...a. r")
+
+
+def test_a_record_is_read_in_its_encoding_and_reviewed(api):
+    content = f"{RECORD}1:5;(R5,C3)\n{RECORD}1:5;(R4,B3)\n".encode("gb18030")
+    good, bad = api.post("records", content=content).json()["games"]
+    assert (good["red"], good["plies"][0]["to"]) == ("甲队", 12)
+    assert "Line 8" in bad["error"]
+    report = api.post("review", json=good).json()
+    assert report["final_position"] == str(Position.parse(START).play("5|rightdown"))
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "status", "cause"),
+    [
+        ("probe", {}, 400, "position"),
+        ("probe", {"params": {"position": START}}, 404, "no 6v6 table"),
+        ("probe", {"params": {"position": ONE_V_TWO, "die": 9}}, 400, "die"),
+        ("probe", {"params": {"position": "x" * 3000}}, 414, "at most"),
+        ("analyse", {"params": {"position": "..1/.../..2 r"}}, 400, "game is over"),
+        ("analyse", {"params": {"position": START, "seconds": 11}}, 400, "seconds"),
+        ("solve", {"params": {"position": START, "seconds": "nan"}}, 400, "seconds"),
+        ("setup", {"params": {"against": "111111"}}, 400, "not a set-up"),
+        (
+            "move",
+            {"json": {"position": START, "die": 1, "player": "engine:command=ls"}},
+            400,
+            "among",
+        ),
+        ("move", {"content": b"{"}, 400, "body"),
+        (
+            "review",
+            {"json": {"start": START, "plies": [{"die": 1, "move": "2|down"}]}},
+            400,
+            "illegal",
+        ),
+        ("records", {"content": bytes(1_000_001)}, 413, "at most 1 MB"),
+        ("records", {"content": b"hello"}, 400, "no game"),
+        ("contest/undo", {"json": {"revision": -1}}, 409, "changed"),
+        ("watch", {"json": {"run": "../x", "question": 1, "move": "1|down"}}, 400, "not waiting"),
+    ],
+)
+def test_a_bad_request_gets_its_cause(api, path, request_, status, cause):
+    method = "POST" if request_.keys() - {"params"} else "GET"
+    response = api.request(method, path, **request_)
+    assert (response.status_code, cause in response.json()["error"]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://example.org"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Host": "example.org"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_other_origins_are_refused(api, headers):
+    assert api.get("players", headers=headers).status_code == 403
+    assert api.post("contest/undo", json={"revision": 0}, headers=headers).status_code == 403
+
+
+def test_searches_beyond_the_cap_are_refused(api):
+    def search(_):
+        return api.get("analyse", params={"position": START, "seconds": 1}).status_code
+
+    with ThreadPoolExecutor(8) as threads:
+        assert set(threads.map(search, range(8))) == {200, 429}
+    assert search(0) == 200
+
+
+def test_a_busy_port_is_explained(server):
+    result = ewn("web", "--port", server.port)
+    assert (result.status, "Choose another with --port" in result.err) == (1, True)
