@@ -14,6 +14,7 @@ from mustwin._core.errors import BadInputError, MustwinError
 
 INTERRUPTED = 130
 MOST_JOBS = 1024
+_MOST_MINUTES = 1_000_000
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Jobs = Annotated[
@@ -70,3 +71,8 @@ def columns(rows: Sequence[Sequence[str]], alignments: str) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     styles = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
     return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in rows)
+
+
+def check_minutes(minutes: float) -> None:
+    if not 0 <= minutes <= _MOST_MINUTES:
+        raise BadInputError(f"--minutes is 0 to {_MOST_MINUTES:,}, not {minutes}.")

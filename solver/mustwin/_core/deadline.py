@@ -1,13 +1,17 @@
 """Stopping work: at a deadline, even while it waits for a disk, or at a signal."""
 
 import contextlib
+import numbers
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 
+from mustwin._core.errors import BadInputError
+
 MustStop = Callable[[], bool]
 
+_MOST_SECONDS = 1e6
 _SECONDS_TO_WIND_UP = 0.002
 
 
@@ -52,3 +56,12 @@ def terminating_like_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def check_seconds(seconds: float | None) -> None:
+    if seconds is not None and not (
+        isinstance(seconds, numbers.Real) and 0 < seconds <= _MOST_SECONDS
+    ):
+        raise BadInputError(
+            f"seconds is above 0 and at most {_MOST_SECONDS:,.0f}, not {seconds!r}."
+        )

@@ -60,3 +60,19 @@ def set_aside(path: Path) -> Path:
     while (aside := path.with_name(f"{path.name}.aside-{number}")).exists():
         number += 1
     return path.rename(aside)
+
+
+def create_new(path: Path, content: bytes) -> bool:
+    """Returns False if the name is taken."""
+    with storage_errors("write", path):
+        try:
+            file = path.open("xb")
+        except FileExistsError:
+            return False
+        try:
+            with file:
+                file.write(content)
+        except BaseException:
+            path.unlink()
+            raise
+    return True

@@ -53,7 +53,7 @@ def _vector_at(builder: Any, pointer: Any, index: Any, element: Any, lanes: int)
 def _spread(builder: Any, number: Any, vector_type: Any) -> Any:
     narrow = number if number.type == _FLOAT else builder.trunc(number, vector_type.element)
     one_lane = builder.insert_element(ir.Constant(vector_type, None), narrow, _INT32(0))
-    return _shuffle(builder, one_lane, one_lane, [0] * LANES)
+    return _shuffle(builder, one_lane, one_lane, [0] * vector_type.count)
 
 
 def _pointer_to(dtype: Any) -> Callable[..., Any]:
@@ -130,6 +130,18 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
 
     return types.int64(types.int64), generate
+
+
+@_primitive
+def bytes_equal_to(typing: Any, pointer: Any, index: Any, value: Any) -> Any:
+    """A bit for each of the 64 bytes from `pointer[index]` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = builder.load(_vector_at(builder, *arguments[:2], ir.IntType(8), 64), align=1)
+        wanted = _spread(builder, arguments[2], lanes.type)
+        return builder.bitcast(builder.icmp_unsigned("==", lanes, wanted), _INT64)
+
+    return types.int64(pointer, types.int64, types.int64), generate
 
 
 @_primitive

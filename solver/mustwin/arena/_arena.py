@@ -59,7 +59,10 @@ class Arena:
             played = play_on_workers(conditions, pair, games, self._jobs)
         else:
             players = self._players_of(pair)
-            spectators = self._spectator_of(pair), self._spectator_of(pair[::-1])
+            spectators = [
+                self._spectator_of(pair[::way])
+                for way in (1, -1 if conditions.exchanges_seats else 1)
+            ]
             played = (conditions.paired_game(players, n, spectators[n % 2]) for n in range(games))
         with contextlib.closing(played):
             self._report(pair, played, tally)

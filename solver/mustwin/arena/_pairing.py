@@ -39,12 +39,13 @@ class Conditions(NamedTuple):
     rules: Rules
     seed: str
     control: TimeControl
+    exchanges_seats: bool = True
 
     def paired_game(
         self, players: Sequence[Player], number: int, spectator: Spectator | None = None
     ) -> Played:
         """Game 2k + 1 repeats game 2k with the seats exchanged."""
-        pair, swapped = divmod(number, 2)
+        pair, swapped = divmod(number, 2) if self.exchanges_seats else (number, 0)
         seated, seed = players[:: -1 if swapped else 1], f"{self.seed} {pair}"
         game = referee(self.rules, seated, pair % 2, seed, self.control, spectator)
         return Played(pair, bool(swapped), game)
@@ -60,3 +61,11 @@ class Conditions(NamedTuple):
             played = Played(number, False, game)
             lead += 2 * played.score - 1
             yield played
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    taken: list[str] = []
+    for name in names:
+        numbered = (name if n == 1 else f"{name} #{n}" for n in range(1, len(names) + 1))
+        taken.append(next(candidate for candidate in numbered if candidate not in taken))
+    return taken

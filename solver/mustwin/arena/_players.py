@@ -1,5 +1,6 @@
 """What the arena asks of a player, and how users name one."""
 
+import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -29,6 +30,19 @@ class Player(Protocol):
     def choose(self, position: Any, die: Any, limit: Limit) -> Any: ...
 
 
+class Kind(NamedTuple):
+    """Where a built-in player's class is, and what converts each of its options."""
+
+    module: str
+    name: str
+    options: dict[str, Callable[[str], Any]]
+
+    def make(self, package: str, options: dict[str, Any]) -> Player:
+        module = importlib.import_module(f"{package}.{self.module}")
+        player: Player = getattr(module, self.name)(**options)
+        return player
+
+
 class PlayerSpec(NamedTuple):
     """`NAME` or `NAME:key=value,key=value`. `command=` and `class=` take the rest of the text."""
 
@@ -51,6 +65,13 @@ class PlayerSpec(NamedTuple):
             )
             options[key] = value.strip()
         return cls(name.strip().lower(), options)
+
+    def kind_among(self, kinds: Mapping[str, Kind], *others: str) -> Kind:
+        if self.name not in kinds:
+            *names, last = *kinds, *others
+            known = f"{', '.join(names)} and {last}"
+            raise BadInputError(f"There is no player {quoted(self.name)}. Choose from {known}.")
+        return kinds[self.name]
 
     def read(self, kinds: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
         """The options, converted by the function that `kinds` has for each key."""

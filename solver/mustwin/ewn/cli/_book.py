@@ -4,16 +4,14 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from mustwin._core.command import INTERRUPTED, Jobs, Json, print_json
+from mustwin._core.command import INTERRUPTED, Jobs, Json, check_minutes, print_json
 from mustwin._core.deadline import stop_after, terminating_like_ctrl_c
-from mustwin._core.errors import BadInputError
 from mustwin._core.text import counted, duration_text, printable
 from mustwin.ewn._setups import read_setup
 from mustwin.ewn.cli._options import Folder
 from mustwin.ewn.cli._setup_text import advice_text
 from mustwin.ewn.tables._folder import folder_or_default
 
-_MOST_MINUTES = 1_000_000
 # One search then takes under a minute, which is the most that an interruption may cost.
 _MOST_SETUP_DEPTH, _MOST_BOOK_DEPTH = 8, 9
 
@@ -36,8 +34,7 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Grow the opening book where play is most likely to go. It continues where it stopped."""
-    if not 0 <= minutes <= _MOST_MINUTES:
-        raise BadInputError(f"--minutes is 0 to {_MOST_MINUTES:,}, not {minutes}.")
+    check_minutes(minutes)
     must_stop, status = stop_after(60 * minutes), 0
     from mustwin._core.jobs import all_cores
     from mustwin.ewn.opening import _build

@@ -12,7 +12,7 @@ from typing import Annotated, TextIO
 from typer import Argument, Option
 
 from mustwin._core.command import Json, Seed, print_json
-from mustwin._core.deadline import terminating_like_ctrl_c
+from mustwin._core.deadline import check_seconds, terminating_like_ctrl_c
 from mustwin._core.errors import BadInputError, StorageError
 from mustwin._core.files import storage_errors
 from mustwin._core.text import printable, quoted
@@ -23,7 +23,6 @@ from mustwin.ewn.cli._options import Folder, RequireTables
 from mustwin.ewn.cli._venue import Encoding, archive_for, player_for
 from mustwin.ewn.protocols._nanjing import MOST_NAME_BYTES, MOVE_SECONDS, PORT
 from mustwin.ewn.protocols._nanjing_inference import SeenGame
-from mustwin.ewn.search._limits import check_seconds
 
 
 def connect(

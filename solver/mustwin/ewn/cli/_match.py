@@ -8,13 +8,14 @@ from typer import Argument, Option
 from mustwin._core.command import Jobs, Json, Seed
 from mustwin._core.errors import BadInputError
 from mustwin._core.text import quoted
+from mustwin.arena._options import Games, GameSeconds, MoveSeconds
 from mustwin.arena._pairing import SERIES_GAMES, Entrant
 from mustwin.arena._referee import TimeControl
 from mustwin.arena._report import Tally
+from mustwin.arena._report_text import match_text, tournament_text
 from mustwin.arena._statistics import Sprt
 from mustwin.ewn.cli import _venue
 from mustwin.ewn.cli._options import Folder, RequireTables
-from mustwin.ewn.cli._report_text import match_text, tournament_text
 from mustwin.ewn.cli._show import Delay, Show, Watch
 from mustwin.ewn.cli._venue import Encoding, Setups, Venue, archive_for, entrants_for
 from mustwin.ewn.players._rules import EwnRules
@@ -28,7 +29,7 @@ MOST_ENTRANTS = 256
 def match(
     a: Annotated[str, Argument(help="The player whose score is reported.")],
     b: Annotated[str, Argument(help=f"Its opponent. Players are {_venue.PLAYERS_HELP}")],
-    games: _venue.Games = 100,
+    games: Games = 100,
     best_of_seven: Annotated[
         bool, Option("--best-of-seven", help="Play a contest's series instead of --games.")
     ] = False,
@@ -37,8 +38,8 @@ def match(
         Option(metavar="ELO0,ELO1", help="Stop once one of two Elo differences is accepted."),
     ] = None,
     setups: _venue.SetupsOption = Setups.RANDOM,
-    move_seconds: _venue.MoveSeconds = None,
-    game_seconds: _venue.GameSeconds = None,
+    move_seconds: MoveSeconds = None,
+    game_seconds: GameSeconds = None,
     no_luck: _venue.NoLuck = False,
     records: _venue.Records = None,
     no_records: _venue.NoRecords = False,
@@ -71,13 +72,13 @@ def match(
 
 def tournament(
     players: Annotated[list[str], Argument(help=f"Two or more of {_venue.PLAYERS_HELP}")],
-    games: _venue.Games = 20,
+    games: Games = 20,
     knockout: Annotated[
         int, Option(min=0, metavar="N", help="Then the top N play ties of best of seven.")
     ] = 0,
     setups: _venue.SetupsOption = Setups.RANDOM,
-    move_seconds: _venue.MoveSeconds = None,
-    game_seconds: _venue.GameSeconds = None,
+    move_seconds: MoveSeconds = None,
+    game_seconds: GameSeconds = None,
     no_luck: _venue.NoLuck = False,
     records: _venue.Records = None,
     no_records: _venue.NoRecords = False,

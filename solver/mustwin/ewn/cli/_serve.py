@@ -11,16 +11,17 @@ from typer import Option
 
 from mustwin._core.command import Json, Seed
 from mustwin._core.text import counted, printable
-from mustwin.arena._pairing import Entrant
+from mustwin.arena._options import Games, MoveSeconds
+from mustwin.arena._pairing import Entrant, distinct
 from mustwin.arena._players import Player
 from mustwin.arena._referee import TimeControl
 from mustwin.arena._report import Tally
+from mustwin.arena._report_text import match_text
 from mustwin.ewn.cli import _venue
 from mustwin.ewn.cli._match import MOST_ENTRANTS, hold_tournament
 from mustwin.ewn.cli._options import Folder, RequireTables
-from mustwin.ewn.cli._report_text import match_text
 from mustwin.ewn.cli._show import Delay, Show, Watch
-from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, distinct, player_for
+from mustwin.ewn.cli._venue import Encoding, Venue, archive_for, player_for
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.protocols._nanjing import MOVE_SECONDS, PORT, Wire
 
@@ -33,7 +34,7 @@ def serve(
     clients: Annotated[
         int, Option(min=1, max=MOST_ENTRANTS, metavar="N", help="Clients to wait for.")
     ] = 1,
-    games: _venue.Games = 20,
+    games: Games = 20,
     knockout: Annotated[
         int, Option(min=0, metavar="N", help="Of several clients, the top N then play a knockout.")
     ] = 8,
@@ -41,7 +42,7 @@ def serve(
     port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = PORT,
     watch: Watch = False,
     delay: Delay = None,
-    move_seconds: _venue.MoveSeconds = MOVE_SECONDS,
+    move_seconds: MoveSeconds = MOVE_SECONDS,
     no_luck: _venue.NoLuck = False,
     records: _venue.Records = None,
     no_records: _venue.NoRecords = False,

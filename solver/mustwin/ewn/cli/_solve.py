@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from mustwin._core.command import MOST_JOBS, Json
+from mustwin._core.deadline import check_seconds
 from mustwin._core.errors import BadInputError
 from mustwin.ewn._answer import Answer
 from mustwin.ewn._position import Position
 from mustwin.ewn.cli._answering import Interrupted, print_answers
 from mustwin.ewn.cli._options import Die, Folder, PositionsFile, PositionWords, RequireTables
-from mustwin.ewn.search._limits import check_depth, check_seconds
+from mustwin.ewn.search._limits import check_depth
 
 if TYPE_CHECKING:
     from mustwin.ewn.tables._tables import Tables

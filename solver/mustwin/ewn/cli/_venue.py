@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from mustwin._core.command import INTERRUPTED, exit_status, print_json
-from mustwin._core.deadline import terminating_like_ctrl_c
+from mustwin._core.deadline import check_seconds, terminating_like_ctrl_c
 from mustwin._core.errors import BadInputError, MustwinError, StorageError
 from mustwin._core.text import counted, printable
-from mustwin.arena._pairing import Conditions, Entrant
+from mustwin.arena._pairing import Conditions, Entrant, distinct
 from mustwin.arena._players import Player, PlayerSpec
 from mustwin.arena._referee import Game, TimeControl
 from mustwin.ewn.cli._answer_text import board_text
@@ -24,13 +24,11 @@ from mustwin.ewn.live._feed import Feed, Person
 from mustwin.ewn.players._rules import EwnRules
 from mustwin.ewn.records._archive import Archive
 from mustwin.ewn.records._record import Ply, Record
-from mustwin.ewn.search._limits import check_seconds
 from mustwin.ewn.tables._folder import folder_or_default
 
 if TYPE_CHECKING:
     from mustwin.arena._arena import Arena
 
-MOST_GAMES = 10_000_000
 PLAYERS_HELP = (
     "best, race, classic, uct, greedy, random, human, python:class=my_bot.py:MyBot, "
     "engine:command=... or nanjing:command=...; with options as in best:seconds=0.1."
@@ -47,11 +45,6 @@ class Encoding(enum.StrEnum):
     GB18030 = "gb18030"
 
 
-Games = Annotated[
-    int, Option(min=1, max=MOST_GAMES, metavar="N", help="Games for each pair of players.")
-]
-MoveSeconds = Annotated[float | None, Option(metavar="S", help="A slower move forfeits the game.")]
-GameSeconds = Annotated[float | None, Option(metavar="S", help="Each side's clock for a game.")]
 SetupsOption = Annotated[Setups, Option(help="Whether players may choose their set-ups.")]
 NoLuck = Annotated[bool, Option("--no-luck", help="Save the time to measure luck.")]
 Records = Annotated[
@@ -89,14 +82,6 @@ def entrants_for(
         Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
         for name, spec in zip(distinct(specs), specs, strict=True)
     ]
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    taken: list[str] = []
-    for name in names:
-        numbered = (name if n == 1 else f"{name} #{n}" for n in range(1, len(names) + 1))
-        taken.append(next(candidate for candidate in numbered if candidate not in taken))
-    return taken
 
 
 def archive_for(folder: Path | None, no_records: bool, encoding: Encoding) -> Archive | None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined
-from mustwin._core.deadline import stop_after
+from mustwin._core.deadline import check_seconds, stop_after
 from mustwin._core.dice import random_below
 from mustwin._core.errors import BadInputError
 from mustwin._core.machine import lowest_bit
@@ -18,7 +18,6 @@ from mustwin.arena._players import Limit
 from mustwin.ewn._packed import pack_one
 from mustwin.ewn._position import Move, Position, checked_die, legal_moves_or_fail, move_index
 from mustwin.ewn.players._clock import seconds_for_move
-from mustwin.ewn.search._limits import check_seconds
 from mustwin.ewn.search._playouts import after_move, allowed_moves, plies_played_out
 
 _EXPLORATION = 0.7

@@ -1,15 +1,11 @@
 """Another program as a player, over the NTU protocol."""
 
-import contextlib
-import queue
-import subprocess
-import threading
 import time
-from typing import IO
 
-from mustwin._core.child import Child, split_command
+from mustwin._core.child import split_command
 from mustwin._core.errors import BadInputError
 from mustwin.arena._players import Limit, seconds_allowed
+from mustwin.arena._program import Program
 from mustwin.arena._referee import Forfeit, ForfeitError
 from mustwin.ewn._objections import move_to
 from mustwin.ewn._position import Move, Position
@@ -29,23 +25,12 @@ class NtuPlayer:
 
     def __init__(self, command: str = "") -> None:
         self._words = split_command(command)
-        self._child: Child | None = None
+        self._program: Program | None = None
         self._clock: float | None = None
 
     def new_game(self, seed: int) -> None:
         self.end_game()
-        streams = {
-            "stdin": subprocess.PIPE,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.DEVNULL,
-        }
-        try:
-            self._child = Child(self._words, **streams)
-        except OSError as error:
-            raise ForfeitError(Forfeit.CRASH, f"could not be started: {error.strerror}") from None
-        self._lines: queue.Queue[bytes] = queue.Queue()
-        arguments = self._child.process.stdout, self._lines
-        threading.Thread(target=_read_lines, args=arguments, daemon=True).start()
+        self._program = Program(self._words, _ntu.MOST_LINE_BYTES, _MOST_LINES)
         self._is_set_up, self._clock = False, None
         self._ask("name", _START_SECONDS)
         self._ask("version", _SETTING_SECONDS)
@@ -63,7 +48,7 @@ class NtuPlayer:
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         limit, start = limit or Limit(), time.monotonic()
-        if self._child is None:
+        if self._program is None:
             self.new_game(0)
         if self._clock is None:
             by_move = limit.seconds and limit.seconds * _MOVES_A_GAME
@@ -87,13 +72,9 @@ class NtuPlayer:
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail) from None
 
     def end_game(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            with contextlib.suppress(OSError):
-                self._send(child, "exit")
-            child.stop(grace_seconds=0.2)
-            if child.process.stdin:
-                child.process.stdin.close()
+        program, self._program = self._program, None
+        if program:
+            program.stop("exit")
 
     close = end_game
 
@@ -101,37 +82,6 @@ class NtuPlayer:
         self._is_set_up = True
         return self._ask(f"ini {_ntu.colour_text(red)}", seconds)
 
-    def _send(self, child: Child, command: str) -> None:
-        assert child.process.stdin
-        child.process.stdin.write(f"{command}\n".encode())
-
     def _ask(self, command: str, seconds: float) -> bytes:
-        assert self._child
-        asked = f"'{command.split()[0]}'"
-        try:
-            self._send(self._child, command)
-            line = self._lines.get(timeout=max(seconds, 0))
-        except queue.Empty:
-            raise ForfeitError(
-                Forfeit.TIMEOUT, f"did not answer {asked} in {seconds:.3g} s"
-            ) from None
-        except OSError:
-            line = b""
-        if not line:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._child.process.wait(1)
-            status = self._child.process.returncode
-            raise ForfeitError(Forfeit.CRASH, f"ended with status {status} when asked {asked}")
-        if len(line) > _ntu.MOST_LINE_BYTES:
-            detail = f"sent a line of more than {_ntu.MOST_LINE_BYTES} bytes"
-            raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail)
-        return line
-
-
-def _read_lines(output: IO[bytes], lines: queue.Queue[bytes]) -> None:
-    """A thread gives timeouts on Windows too. It reads no more than a game can need."""
-    with output:
-        for _ in range(_MOST_LINES):
-            lines.put(line := output.readline(_ntu.MOST_LINE_BYTES + 1))
-            if not line:
-                return
+        assert self._program
+        return self._program.ask(command, seconds)

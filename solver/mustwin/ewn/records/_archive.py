@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from mustwin._core.files import storage_errors
+from mustwin._core.files import create_new, storage_errors
 from mustwin._core.text import printable
 from mustwin.ewn.records._record import Record, file_stem, record_text
 
@@ -29,7 +29,7 @@ class Archive:
         content = record_text(record, when).encode(self._encoding)
         while True:
             path = self.folder / f"{file_stem(record, when)}-{next(self._numbers):04}.txt"
-            if _create(path, content):
+            if create_new(path, content):
                 return path
 
     def save_standings(self, standings: Sequence[dict[str, Any]]) -> None:
@@ -42,22 +42,7 @@ class Archive:
         # The byte order mark tells Excel that the names are UTF-8.
         content = text.getvalue().encode("utf-8-sig")
         names = (f"standings{f'-{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
-        next(name for name in names if _create(self.folder / name, content))
-
-
-def _create(path: Path, content: bytes) -> bool:
-    with storage_errors("write", path):
-        try:
-            file = path.open("xb")
-        except FileExistsError:
-            return False
-        try:
-            with file:
-                file.write(content)
-        except BaseException:
-            path.unlink()
-            raise
-    return True
+        next(name for name in names if create_new(self.folder / name, content))
 
 
 def _spreadsheet_text(name: str) -> str:

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mustwin._core.deadline import MustStop, run_until, stop_after
+from mustwin._core.deadline import MustStop, check_seconds, run_until, stop_after
 from mustwin.ewn._answer import Answer, MoveValue
 from mustwin.ewn._position import Move, Position
 from mustwin.ewn.search._engine import Engine, borrowed_engine
 from mustwin.ewn.search._fixed_depth import best_horizon, buckets_for_depth, move_values
-from mustwin.ewn.search._limits import MOST_DEPTH, check_depth, check_seconds
+from mustwin.ewn.search._limits import MOST_DEPTH, check_depth
 from mustwin.ewn.search._root import Root, chance_of, sides_of
 from mustwin.ewn.search._solver import exact_answer
 from mustwin.ewn.search._state import CERTAIN, TO_THE_END

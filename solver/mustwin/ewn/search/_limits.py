@@ -1,19 +1,9 @@
-"""Checks on how long and how deep a user asks a search to go."""
-
-import numbers
+"""A check on how deep a user asks a search to go."""
 
 from mustwin._core.errors import BadInputError
 from mustwin.ewn._position import is_whole
 
 MOST_DEPTH = 64
-MOST_SECONDS = 1e6
-
-
-def check_seconds(seconds: float | None) -> None:
-    if seconds is not None and not (
-        isinstance(seconds, numbers.Real) and 0 < seconds <= MOST_SECONDS
-    ):
-        raise BadInputError(f"seconds is above 0 and at most {MOST_SECONDS:,.0f}, not {seconds!r}.")
 
 
 def check_depth(depth: int | None) -> None:

@@ -5,13 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mustwin._core.deadline import MustStop, stop_after
+from mustwin._core.deadline import MustStop, check_seconds, stop_after
 from mustwin._core.errors import BadInputError
 from mustwin.ewn._answer import Answer, Bounds, MoveValue
 from mustwin.ewn._position import Move, Position, read_position, require_unfinished
 from mustwin.ewn.search._engine import Engine, Interval
 from mustwin.ewn.search._fraction import exact_fraction
-from mustwin.ewn.search._limits import check_seconds
 from mustwin.ewn.search._memo import BUCKET_BYTES
 from mustwin.ewn.search._root import Root, chance_of
 from mustwin.ewn.search._state import CAUTIOUS, CERTAIN, TO_THE_END

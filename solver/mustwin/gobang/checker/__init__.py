@@ -1,0 +1,1 @@
+"""Checks a tree's wins. It shares nothing with the prover but the rules and the file format."""

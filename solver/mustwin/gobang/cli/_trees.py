@@ -1,0 +1,178 @@
+"""`gobang prove`, `gobang verify` and `gobang tree`."""
+
+import textwrap
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from mustwin._core.command import INTERRUPTED, Jobs, Json, check_minutes, print_json
+from mustwin._core.deadline import stop_after, terminating_like_ctrl_c
+from mustwin._core.errors import BadInputError
+from mustwin._core.text import counted, duration_text
+from mustwin.gobang._position import Position
+from mustwin.gobang._psq import read_psq
+from mustwin.gobang._rules import Rule, Rules
+from mustwin.gobang.cli._options import Board, K, Moves, RuleOption, position_after, rules_from
+
+_VERDICTS = {
+    "win": "Black wins, against every reply",
+    "no-win": "Black has no win: the search is exhausted",
+    "unknown": "unknown: not proven either way",
+}
+_MOST_LISTED = 40
+
+TreeFile = Annotated[
+    Path, Argument(metavar="FILE", readable=False, help="A tree, or `shipped` for the package's.")
+]
+
+
+def prove(
+    moves: Moves = None,
+    board: Board = None,
+    k: K = None,
+    rule: RuleOption = None,
+    minutes: Annotated[float, Option(metavar="M", help="Stop after so long.")] = 10,
+    tree: Annotated[
+        Path | None, Option(metavar="FILE", readable=False, help="Go on from it, and save to it.")
+    ] = None,
+    memory: Annotated[float, Option(metavar="GB", min=0.001, help="For the tree.")] = 4,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Prove that Black wins after these moves."""
+    check_minutes(minutes)
+    rules = _rules_for(tree, board, k, rule)
+    position, status = position_after(rules, moves), 0
+    position.require_unfinished()
+    from mustwin._core.jobs import all_cores
+    from mustwin.gobang.tree import _lookup, _project
+
+    with _project.opened(tree, rules) as grown:
+        _project.warm_up()
+        start, must_stop = time.monotonic(), stop_after(60 * minutes)
+        try:
+            with terminating_like_ctrl_c():
+                _project.prove(
+                    grown, position.line, tree, jobs or all_cores(), 1e9 * memory, must_stop
+                )
+        except KeyboardInterrupt:
+            status = INTERRUPTED
+    best = _lookup.winning_move(grown, position)
+    report = _project.figures(grown, position.line) | _rules_report(rules)
+    report |= {"move": None if best is None else rules.name(best), "tree": tree and str(tree)}
+    report["seconds"] = time.monotonic() - start
+    print_json(report) if as_json else print(_proof_text(position, report))
+    raise Exit(status)
+
+
+def _proof_text(position: Position, report: dict[str, Any]) -> str:
+    how = f", beginning with {report['move']}" if report["move"] else ""
+    size = f"{counted(report['nodes'], 'node')} above {report['leaves']:,} won by threats"
+    kept = f"It is in {report['tree']}." if report["tree"] else "Add --tree FILE to keep it."
+    return (
+        f"{position}\n\n{_VERDICTS[report['result']]}{how}.\n"
+        f"The tree has {size}, after {duration_text(report['seconds'])}. {kept}"
+    )
+
+
+def verify(file: TreeFile, jobs: Jobs = None, as_json: Json = False) -> None:
+    """Replay every win that a tree claims, against every legal reply."""
+    from mustwin._core.jobs import all_cores
+    from mustwin._core.progress import progress
+    from mustwin.gobang._tree_format import read_tree
+    from mustwin.gobang.checker._check import Checker
+
+    stored = read_tree(_path_of(file))
+    checker = Checker(stored)
+    with progress("Verifying", len(checker.claims), "nodes") as advance:
+        checker.check_all(jobs or all_cores(), advance)
+    wins = [stored.rules.text(root) for root in stored.roots if checker.is_claimed(root)]
+    others = [stored.rules.text(root) for root in stored.roots if not checker.is_claimed(root)]
+    if as_json:
+        counts = {
+            "valid": True,
+            "nodes": len(checker.claims),
+            "wins": wins,
+            "not_certified": others,
+        }
+        print_json(counts | _rules_report(stored.rules))
+        return
+    print(f"{stored.rules}: {counted(len(checker.claims), 'node')} claim a win, all rightly.")
+    for title, lines in (("Black wins after", wins), ("Not certified", others)):
+        if lines:
+            print(_listing(title, [line or "no moves" for line in lines]))
+
+
+def tree(
+    file: TreeFile,
+    moves: Moves = None,
+    add: Annotated[bool, Option("--add", help="Add the moves as a hint.")] = False,
+    psq: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", readable=False, help="Add a record's moves. May be repeated."),
+    ] = None,
+    remove: Annotated[bool, Option("--remove", help="Remove the position after them.")] = False,
+    board: Board = None,
+    k: K = None,
+    rule: RuleOption = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a tree knows after these moves, or add and remove lines."""
+    from mustwin.gobang._tree_format import read_tree, write_tree
+    from mustwin.gobang.tree import _editing, _lookup, _nodes, _project
+
+    path, is_edit = _path_of(file), add or remove or psq
+    rules = _rules_for(path, board, k, rule)
+    position = position_after(rules, moves)
+    if (add and remove) or ((add or remove) and not moves) or (is_edit and path != file):
+        raise BadInputError("Give a file of your own, and moves with either --add or --remove.")
+    if is_edit:
+        hints = [position] * add + [
+            Position(rules, read_psq(record, rules)) for record in psq or []
+        ]
+        with _project.opened(path, rules) as grown:
+            for hint in hints:
+                _editing.add_line(grown, hint)
+            if remove:
+                _editing.remove_line(grown, position.line)
+            write_tree(path, grown.stored())
+    else:
+        grown = _nodes.tree_of(read_tree(path))
+    report = _lookup.description(grown, position) | _rules_report(grown.rules)
+    report["lines"] = _project.named_lines(grown, position.line)
+    print_json(report) if as_json else print(_browsing_text(position, report))
+
+
+def _browsing_text(position: Position, report: dict[str, Any]) -> str:
+    parts = [f"{position}\n", f"{position.rules}. As stored, {_VERDICTS[report['result']]}."]
+    for title, results in (("Next moves", report["next"]), ("Lines", report["lines"])):
+        for result in _VERDICTS:
+            if names := [name for name, own in results.items() if own == result]:
+                parts.append(_listing(f"{title}, {result} ({len(names)})", names))
+    return "\n".join(parts)
+
+
+def _listing(title: str, names: list[str]) -> str:
+    more = ", ..." if len(names) > _MOST_LISTED else ""
+    return textwrap.fill(
+        f"{title}: {', '.join(names[:_MOST_LISTED])}{more}", 100, subsequent_indent="  "
+    )
+
+
+def _path_of(file: Path) -> Path:
+    from mustwin.gobang.tree._shipped import SHIPPED_TREE
+
+    return SHIPPED_TREE if str(file) == "shipped" and not file.exists() else file
+
+
+def _rules_for(path: Path | None, board: str | None, k: int | None, rule: Rule | None) -> Rules:
+    """What is not given is as in the file."""
+    from mustwin.gobang._tree_format import read_tree
+
+    return rules_from(board, k, rule, read_tree(path).rules if path and path.exists() else None)
+
+
+def _rules_report(rules: Rules) -> dict[str, Any]:
+    return {"board": rules.board, "k": rules.k, "rule": str(rules.rule)}

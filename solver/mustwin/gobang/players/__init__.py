@@ -1,0 +1,1 @@
+"""The lookup-first player and its opponents. `choose` returns a cell's name."""

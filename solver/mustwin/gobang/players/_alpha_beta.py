@@ -1,0 +1,99 @@
+"""Alpha-beta over each side's most promising cells, and the plain player that uses only that."""
+
+import threading
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin._core.compiled import compiled
+from mustwin._core.errors import BadInputError
+from mustwin.arena._players import Limit
+from mustwin.gobang._position import Position
+from mustwin.gobang.players._thinker import Thinker, seconds_for_move
+from mustwin.gobang.threats._board import ATTACKER, BOTH, NONE, fives, lift, place
+from mustwin.gobang.threats._fours import find_fours
+from mustwin.gobang.threats._merit import list_best, standing
+from mustwin.gobang.threats._searcher import Searcher
+
+WON = 1_000_000
+MOST_DEPTH = 20
+ROOT_MOVES = 20
+_MOVES_A_NODE = 10
+
+
+@compiled
+def _value(board: Any, side: int, depth: int, alpha: int, beta: int, sees_fours: bool) -> int:
+    """The mover's. Sooner wins count for more."""
+    board.visited += 1
+    block, other = fives(board, BOTH - side)
+    if fives(board, side)[0] != NONE or (sees_fours and find_fours(board, side)):
+        return int(WON + board.empty)
+    if other != NONE:
+        return int(-WON - board.empty)
+    if board.empty == 0 or (depth <= 0 and block == NONE):
+        return standing(board, side)
+    top = board.top
+    list_best(board, side, block, _MOVES_A_NODE)
+    for number in range(top, board.top):
+        if alpha < beta and board.visited < board.limit:
+            place(board, board.stack[number], side)
+            below = depth - (block == NONE)
+            alpha = max(alpha, -_value(board, BOTH - side, below, -beta, -alpha, sees_fours))
+            lift(board, board.stack[number], side)
+    board.top = top
+    return alpha
+
+
+@compiled
+def _value_of_move(
+    boards: NDArray[Any], move: int, depth: int, alpha: int, sees_fours: bool
+) -> int:
+    place(boards[0], move, ATTACKER)
+    other, lowest = np.int64(BOTH - ATTACKER), np.int64(-2 * WON)
+    value = -_value(boards[0], other, depth - 1, lowest, -alpha, sees_fours)
+    lift(boards[0], move, ATTACKER)
+    return value
+
+
+def best_by_search(
+    searcher: Searcher, moves: list[int], depth: int, deadline: float, sees_fours: bool
+) -> int:
+    """Of the attacker's moves, by iterative deepening."""
+    board = searcher.board
+    board["visited"], board["limit"] = 0, 1 << 62
+    alarm = threading.Timer(max(deadline - time.monotonic(), 0), board.__setitem__, ("limit", 0))
+    alarm.daemon = True
+    alarm.start()
+    try:
+        for plies in range(1, depth + 1):
+            best, alpha = moves[0], -2 * WON
+            for move in moves:
+                value = _value_of_move(searcher.boards, move, plies, alpha, sees_fours)
+                if not board["limit"]:
+                    return best
+                if value > alpha:
+                    best, alpha = move, value
+            if alpha < -WON // 2:  # The last depth's move at least puts the loss off.
+                break
+            moves = [best, *(move for move in moves if move != best)]
+            if alpha > WON // 2 or len(moves) == 1:
+                break
+        return moves[0]
+    finally:
+        alarm.cancel()
+        alarm.join()
+
+
+class AlphaBetaPlayer(Thinker):
+    def __init__(self, depth: int = 4) -> None:
+        if not 1 <= depth <= MOST_DEPTH:
+            raise BadInputError(f"depth is 1 to {MOST_DEPTH} plies, not {depth}.")
+        self._depth = depth
+        super().__init__()
+
+    def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:
+        self.source, deadline = "search", time.monotonic() + seconds_for_move(limit, 3600)
+        moves = self.promising(searcher, position, ROOT_MOVES)
+        return best_by_search(searcher, moves, self._depth, deadline, sees_fours=False)

@@ -1,0 +1,70 @@
+"""The lookup-first player: the tree, then threat search for both sides, then alpha-beta."""
+
+import time
+from pathlib import Path
+
+from mustwin._core.deadline import MustStop, stop_after
+from mustwin._core.errors import BadInputError
+from mustwin.arena._players import Limit
+from mustwin.gobang._position import Position
+from mustwin.gobang._rules import Rules
+from mustwin.gobang._tree_format import FIRST_STEP, MOVE, read_tree
+from mustwin.gobang.players._alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
+from mustwin.gobang.players._thinker import Thinker, seconds_for_move
+from mustwin.gobang.threats._searcher import Searcher
+from mustwin.gobang.threats._steps import Store
+from mustwin.gobang.tree._lookup import winning_move
+from mustwin.gobang.tree._nodes import tree_of
+from mustwin.gobang.tree._shipped import SHIPPED_TREE
+
+_MOST_SECONDS = 3600
+_SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE = 0.25, 0.4
+_MOST_VISITS, _VISITS_FOR_A_DEFENCE = 1 << 16, 1000
+_MOVES_TO_DEFEND_WITH = 40
+
+
+class BestPlayer(Thinker):
+    """`source` says where the last move came from: tree, threats, search, or forced."""
+
+    def __init__(self, seconds: float = 1.0, tree: str | None = None) -> None:
+        if not 0 < seconds <= _MOST_SECONDS:
+            raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
+        path = SHIPPED_TREE if tree is None else Path(tree).expanduser()
+        self._seconds, self._tree = seconds, None if tree == "no" else tree_of(read_tree(path))
+        super().__init__()
+        Searcher(Rules(), Store()).warm_up()
+
+    def known_move(self, position: Position) -> int | None:
+        self.source = "tree"
+        move = self._tree and winning_move(self._tree, position)
+        return move if move is not None and position.allows(move) else None
+
+    def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:
+        seconds = seconds_for_move(limit, self._seconds)
+        deadline, moves = time.monotonic() + seconds, self.promising(searcher, position, 400)
+        step = searcher.attack(_MOST_VISITS, stop_after(_SHARE_FOR_ATTACK * seconds))
+        # The threat search does not know renju's fouls, so Black's move may be one.
+        if step >= FIRST_STEP and (move := int(searcher.store.words[step + MOVE])) in moves:
+            self.source = "threats"
+            return move
+        safe = _defences(searcher, position, moves, stop_after(_SHARE_FOR_DEFENCE * seconds))
+        searcher.set_up(position.line, position.mover)
+        self.source = "search"
+        return best_by_search(searcher, (safe or moves)[:ROOT_MOVES], MOST_DEPTH, deadline, True)
+
+
+def _defences(
+    searcher: Searcher, position: Position, moves: list[int], must_stop: MustStop
+) -> list[int]:
+    """The moves after which no win by threats was found for the opponent."""
+    opponent = 1 - position.mover
+    searcher.set_up(position.line, opponent)
+    threat = searcher.attack(_VISITS_FOR_A_DEFENCE, must_stop)
+    if threat <= 0:
+        return moves
+    safe = []
+    for move in moves[:_MOVES_TO_DEFEND_WITH]:
+        searcher.set_up((*position.line, move), opponent)
+        if searcher.attack(_VISITS_FOR_A_DEFENCE, must_stop, threat) <= 0:
+            safe.append(move)
+    return safe

@@ -1,0 +1,1 @@
+"""The must-win tree: its nodes, its growth, and lookups in it."""

@@ -1,0 +1,69 @@
+"""The work on one node, which only reads it: threat searches, and trials of known strategies."""
+
+from typing import NamedTuple
+
+from mustwin._core.deadline import MustStop
+from mustwin.gobang._rules import BLACK, Line
+from mustwin.gobang._tree_format import IN_THE_TREE, NOT_EXAMINED
+from mustwin.gobang.threats._board import ATTACKER, DEFENDER
+from mustwin.gobang.threats._searcher import CANNOT_WIN, Searcher
+from mustwin.gobang.tree._nodes import Node
+
+LEAST_REPLIES = 8
+_ENOUGH_OPEN_REPLIES = 2  # To go on with. The rest may never be needed.
+_RECENT_STRATEGIES = 6
+_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 2000, 20_000, 200_000
+_BLACKS_CAUTION, _WHITES_CAUTION = 3, 4
+
+
+class Attack(NamedTuple):
+    strategy: int  # Or why there is none.
+    moves: list[int]  # Best first.
+
+
+def attack(searcher: Searcher, node: Node, is_hopeful: bool, must_stop: MustStop) -> Attack:
+    searcher.set_up(node.line, BLACK)
+    visits = _COMPLETE_VISITS if searcher.is_complete else _DEEP_VISITS if is_hopeful else 0
+    strategy, block = searcher.attack(visits, must_stop), searcher.five(DEFENDER)
+    moves = searcher.ranked(ATTACKER, _BLACKS_CAUTION) if block is None else [block]
+    if strategy <= 0 and block is None and searcher.wins_by_fours(DEFENDER):
+        moves = [move for move in moves if not _is_refuted(searcher, (*node.line, move))]
+    return Attack(strategy, moves)
+
+
+def _is_refuted(searcher: Searcher, line: Line) -> bool:
+    """Whether White, who is to move, wins by fours."""
+    searcher.set_up(line, BLACK)
+    if searcher.five(ATTACKER) is not None:
+        return searcher.five(DEFENDER) is not None
+    return searcher.wins_by_fours(DEFENDER)
+
+
+def examine(
+    searcher: Searcher, node: Node, count: int, precedents: list[Node], must_stop: MustStop
+) -> dict[int, int] | None:
+    """Answers to so many more of White's replies, best first. None if White has a refutation."""
+    if _is_refuted(searcher, node.line):
+        return None
+    ranked = searcher.ranked(DEFENDER, _WHITES_CAUTION)
+    answers: dict[int, int] = {}
+    recent = [step for step in dict.fromkeys(node.answers[ranked[::-1]].tolist()) if step > 0]
+    still_open = 0
+    for reply in [cell for cell in ranked if node.answers[cell] == NOT_EXAMINED][:count]:
+        searcher.set_up((*node.line, reply), BLACK)
+        alike = [step for other in precedents if (step := int(other.answers[reply])) > 0]
+        known = [*recent[:1], *alike, *recent[1:_RECENT_STRATEGIES]]
+        found = searcher.first_that_holds(known)
+        found = found or searcher.attack(_QUICK_VISITS, must_stop, next(iter(alike + recent), 0))
+        if found == CANNOT_WIN:
+            return None
+        if must_stop():
+            break
+        answers[reply] = found if found > 0 else IN_THE_TREE
+        if found > 0:
+            recent = [found, *(step for step in recent[:_RECENT_STRATEGIES] if step != found)]
+        still_open += found <= 0
+        is_sampled = len(ranked) - node.unexamined + len(answers) >= LEAST_REPLIES
+        if still_open >= _ENOUGH_OPEN_REPLIES and is_sampled:
+            break
+    return answers

@@ -1,0 +1,99 @@
+"""A tree in its file: opened by one writer at a time, and saved as it grows."""
+
+import contextlib
+import functools
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mustwin._core.checkpoints import saving_regularly
+from mustwin._core.deadline import MustStop
+from mustwin._core.errors import BadInputError
+from mustwin._core.locks import only_holder
+from mustwin._core.progress import say
+from mustwin._core.text import counted, duration_text
+from mustwin.gobang._rules import Line, Rule, Rules
+from mustwin.gobang._tree_format import RESULT_NAMES, WIN, read_tree, write_tree
+from mustwin.gobang.threats._searcher import Searcher
+from mustwin.gobang.threats._steps import Store
+from mustwin.gobang.tree._nodes import Node, Tree, tree_of
+from mustwin.gobang.tree._prover import Prover
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+@contextlib.contextmanager
+def opened(path: Path | None, rules: Rules) -> Iterator[Tree]:
+    """A new tree, unless the file exists."""
+    if rules.rule == Rule.RENJU:
+        raise BadInputError("Renju is for matches and play. Proofs are for freestyle and exact.")
+    if path is None:
+        yield Tree(rules)
+        return
+    with only_holder(path.with_name(f".{path.name}.lock"), f"Another run is changing {path}."):
+        tree = tree_of(read_tree(path)) if path.exists() else Tree(rules)
+        if tree.rules != rules:
+            raise BadInputError(f"{path} is a tree for {tree.rules}, not for {rules}.")
+        yield tree
+
+
+def warm_up() -> None:
+    """Compiles in the main thread, where Ctrl-C can interrupt it, and before the time starts."""
+    Searcher(Rules(), Store()).warm_up()
+
+
+def prove(
+    tree: Tree, line: Line, path: Path | None, jobs: int, most_bytes: float, must_stop: MustStop
+) -> None:
+    prover, start, before = Prover(tree, line), time.monotonic(), tree.seconds
+    last_line = start
+
+    def save() -> None:
+        tree.seconds = before + time.monotonic() - start
+        if path:
+            write_tree(path, prover.stored())
+
+    def tell() -> None:
+        nonlocal last_line
+        last_line, replies = time.monotonic(), min(prover.width, tree.rules.cells)
+        which = "all replies" if replies == tree.rules.cells else f"the best {replies} replies"
+        size = counted(len(tree.nodes), "node")
+        say(f"{duration_text(last_line - start)}, {size}: answering {which}.")
+
+    def is_over(has_failed: MustStop) -> bool:
+        if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            tell()
+        return must_stop() or has_failed() or prover.bytes_used > most_bytes
+
+    save()  # A place that cannot be written is refused before the work.
+    with saving_regularly(save) as has_failed:
+        prover.run(jobs, functools.partial(is_over, has_failed), tell)
+    if prover.bytes_used > most_bytes:
+        say(
+            "Stopped at the limit of --memory. The next run leaves out what is not needed."
+        )
+
+
+def figures(tree: Tree, line: Line) -> dict[str, Any]:
+    """Of what lies below a position, as far as it is kept."""
+    root = tree.node_of(line)
+    nodes = list(tree.below([root]))
+    return {
+        "result": RESULT_NAMES[root.result],
+        "moves": tree.rules.text(line),
+        "nodes": len(nodes),
+        "proven_nodes": Counter(node.result for node in nodes)[WIN],
+        "leaves": sum(map(_leaves_of, nodes)),
+    }
+
+
+def named_lines(tree: Tree, start: Line) -> dict[str, str]:
+    """The results of the lines that were asked for or added, which go on from `start`."""
+    longer = (root for root in tree.roots if len(root) > len(start) and root[: len(start)] == start)
+    return {tree.rules.text(root): RESULT_NAMES[tree.node_of(root).result] for root in longer}
+
+
+def _leaves_of(node: Node) -> int:
+    return int((node.answers > 0).sum()) + (node.strategy > 0)

@@ -1,0 +1,121 @@
+"""Grows the tree on many threads, in passes that each answer more of White's replies."""
+
+import functools
+import threading
+from collections.abc import Callable
+
+from mustwin._core.deadline import MustStop
+from mustwin._core.jobs import share_out
+from mustwin.gobang._rules import Line
+from mustwin.gobang._tree_format import IN_THE_TREE, NO_WIN, UNKNOWN, Stored
+from mustwin.gobang.threats._searcher import CANNOT_WIN, Searcher
+from mustwin.gobang.tree import _leaves
+from mustwin.gobang.tree._nodes import Node, Tree
+from mustwin.gobang.tree._precedents import Precedents
+from mustwin.gobang.tree._selection import Selector
+
+_WIDTHS = (_leaves.LEAST_REPLIES, 32)  # And then all.
+_POLL_SECONDS = 0.02
+_BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the copy for a save.
+
+
+class Prover:
+    def __init__(self, tree: Tree, line: Line) -> None:
+        self.tree, self.root = tree, tree.node_of(line)
+        if tree.rules.key(line) not in map(tree.rules.key, tree.roots):
+            tree.roots.append(line)
+        self._precedents = Precedents()
+        self._selector = Selector(tree, self._precedents)
+        self._changed = threading.Condition()
+
+    @property
+    def width(self) -> int:
+        return self._selector.width
+
+    @property
+    def bytes_used(self) -> int:
+        a_node = _BYTES_A_NODE + _BYTES_A_NODE_AND_CELL * self.tree.rules.cells
+        return len(self.tree.nodes) * a_node + len(self.tree.store.words) * _BYTES_A_WORD
+
+    def stored(self) -> Stored:
+        with self._changed:
+            return self.tree.stored()
+
+    def run(self, jobs: int, must_stop: MustStop, on_pass: Callable[[], None]) -> None:
+        searchers = [Searcher(self.tree.rules, self.tree.store) for _ in range(jobs)]
+        try:
+            for width in (*_WIDTHS, self.tree.rules.cells):
+                with self._changed:
+                    self._selector.widen(width)
+                if self.root.result != UNKNOWN or must_stop():
+                    return
+                if self.root.cost:
+                    on_pass()
+                    share_out(self._work, iter(searchers), jobs, must_stop)
+        finally:
+            with self._changed:
+                self.tree.settle_all()
+
+    def _work(self, searcher: Searcher, must_stop: MustStop) -> None:
+        def is_over() -> bool:
+            return must_stop() or self.root.cost == 0 or self.root.result != UNKNOWN
+
+        while not is_over():
+            with self._changed:
+                to_work = functools.partial(self._selector.path_to_work, self.root)
+                path = to_work(False) or to_work(False) or to_work(True)
+                if path is None:
+                    self._changed.wait(_POLL_SECONDS)
+                    continue
+                path[0].is_busy = True
+            record = (self._attack if path[0].is_black else self._examine)(
+                searcher, path[0], is_over
+            )
+            with self._changed:
+                record()
+                path[0].is_busy = False
+                for node in path:
+                    self._selector.update(node)
+                self._changed.notify()
+
+    def _attack(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
+        """Returns what records the result."""
+        known = [self._precedents.move_for(node, same) for same in (True, False)]
+        strategy, moves = _leaves.attack(searcher, node, known[0] is None, must_stop)
+        first = [move for move in known if move in moves]
+        # The last winner among all replies is a poor guess where this reply is a close one.
+        if known[0] is None and node.line[-1:] and _is_close(searcher, node):
+            first = []
+        ordered = [move for move in dict.fromkeys(first + moves) if move is not None]
+
+        def record() -> None:
+            if strategy == CANNOT_WIN:
+                node.result = NO_WIN
+            elif strategy > 0:
+                node.strategy = strategy
+            elif not must_stop():
+                node.untried = ordered[::-1]
+
+        return record
+
+    def _examine(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
+        with self._changed:
+            count, alike = self._selector.replies_wanted(node), self._precedents.like(node)
+        answers = _leaves.examine(searcher, node, count, alike, must_stop)
+
+        def record() -> None:
+            if answers is None:
+                node.result = NO_WIN
+            for reply, answer in (answers or {}).items():
+                if answer == IN_THE_TREE:
+                    self.tree.link(node, reply)
+                else:
+                    node.answer(reply, answer)
+
+        return record
+
+
+def _is_close(searcher: Searcher, node: Node) -> bool:
+    row, column = divmod(node.line[-1], searcher.rules.columns)
+    black = (divmod(cell, searcher.rules.columns) for cell in node.line[::2])
+    return any(max(abs(row - y), abs(column - x)) <= 2 for y, x in black)

@@ -1,0 +1,100 @@
+"""Best-first choice of the next node to work on, by proof numbers.
+
+A node's `cost` is its proof number at the present width: how many of White's best replies must be
+answered. So a cost of 0 is a proof only in the last pass.
+"""
+
+import math
+
+from mustwin.gobang._tree_format import NO_WIN, UNKNOWN, WIN
+from mustwin.gobang.tree._nodes import Node, Tree
+from mustwin.gobang.tree._precedents import Precedents
+
+_DOUBT_A_RANK = 1.3  # Each of Black's later tries looks so many times more costly.
+_MOST_RANKS = 40
+_COST_OF_A_MOVE = 1.0  # Or a row of idle threats would look as good as none.
+_DOUBT_WITHOUT_THREAT = 4  # Where no reply at all has been answered by threats.
+_COST_OF_WIDENING = 0.002  # Little, or a nearly finished proof would be left for a new one.
+
+
+class Selector:
+    def __init__(self, tree: Tree, precedents: Precedents) -> None:
+        self._tree, self._precedents, self.width = tree, precedents, 0
+
+    def widen(self, width: int) -> None:
+        self.width = width
+        for node in sorted(self._tree.nodes.values(), key=lambda n: len(n.line), reverse=True):
+            self.update(node)
+
+    def replies_wanted(self, node: Node) -> int:
+        examined = self._tree.rules.cells - len(node.line) - node.unexamined
+        return min(node.unexamined, max(self.width - examined, 0))
+
+    def update(self, node: Node) -> None:
+        node.settle()
+        if node.result != UNKNOWN:
+            node.cost = 0.0 if node.result == WIN else math.inf
+        elif node.is_black:
+            node.cost = min((cost for cost, _ in self._options(node)), default=1.0)
+        else:
+            node.cost = self._cost_against_white(node)
+        if node.cost == 0:
+            self._precedents.note(node)
+
+    def _cost_against_white(self, node: Node) -> float:
+        examined = self._tree.rules.cells - len(node.line) - node.unexamined
+        if not examined:
+            return 1.0
+        costs = [child.cost for child in dict.fromkeys(node.children.values())]
+        own = _COST_OF_A_MOVE * (max(costs, default=0) >= 1)
+        own += _COST_OF_WIDENING * bool(self.replies_wanted(node))
+        doubt = _DOUBT_WITHOUT_THREAT if len(node.children) == examined else 1
+        return own + doubt * sum(costs)
+
+    def _options(self, node: Node) -> list[tuple[float, Node | None]]:
+        """None stands for the best move that has not been tried."""
+        alive = [child for child in node.children.values() if child.result != NO_WIN]
+        tries: list[Node | None] = [*alive, *([] if node.untried == [] else [None])]
+        return [
+            ((child.cost if child else 1.0) * _DOUBT_A_RANK ** min(rank, _MOST_RANKS), child)
+            for rank, child in enumerate(tries)
+        ]
+
+    def path_to_work(self, node: Node, speculate: bool) -> list[Node] | None:
+        """From the node to work on back up to this one. None if there is nothing free below."""
+        self.update(node)  # A child may have changed by way of another parent.
+        if node.cost in (0, math.inf):
+            return None
+        path = (
+            self._below_black(node, speculate)
+            if node.is_black
+            else self._below_white(node, speculate)
+        )
+        if path is None:
+            self.update(node)
+            return None
+        return [*path, node]
+
+    def _below_black(self, node: Node, speculate: bool) -> list[Node] | None:
+        options = sorted(self._options(node), key=lambda option: option[0])
+        for _, child in options[: 2 if speculate else 1]:
+            if child is None and node.untried is None:
+                return None if node.is_busy else []
+            child = child or self._try_next(node)
+            if child and (path := self.path_to_work(child, speculate)):
+                return path
+        return None
+
+    def _try_next(self, node: Node) -> Node | None:
+        while node.untried:
+            move = node.untried.pop()
+            if self._tree.find((*node.line, move)) not in node.children.values():
+                return self._tree.link(node, move)
+        return None
+
+    def _below_white(self, node: Node, speculate: bool) -> list[Node] | None:
+        # The hardest first: if it fails, the others were not needed.
+        for child in sorted(node.children.values(), key=lambda child: -child.cost):
+            if path := self.path_to_work(child, speculate):
+                return path
+        return [] if self.replies_wanted(node) and not node.is_busy else None
