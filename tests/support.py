@@ -1,6 +1,7 @@
 """Helpers that many tests share."""
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -71,20 +72,22 @@ class Result(NamedTuple):
         return json.loads(self.out)
 
 
-def ewn(*arguments, stdin=b""):
-    """Runs the command in this process."""
+def run_in_process(command, *arguments, stdin=b""):
     out, err = io.StringIO(), io.StringIO()
     with (
-        mock.patch.object(sys, "argv", ["ewn", *map(str, arguments)]),
+        mock.patch.object(sys, "argv", ["command", *map(str, arguments)]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):
         try:
-            main()
+            command()
         except SystemExit as stop:
             return Result(stop.code or 0, out.getvalue(), err.getvalue())
     raise AssertionError("The command must end with an exit status.")
+
+
+ewn = functools.partial(run_in_process, main)
 
 
 def digests(folder):

@@ -59,6 +59,13 @@ def test_undo_outlives_a_restart_and_gives_no_time_back(tmp_path, wait):
     assert again.contest.game.plies == ((5, "5|down"),)
     again.undo()
     assert (again.contest.game.plies, again.contest.game.seconds_left) == ((), 218)
+    again.undo()
+    again.undo()
+    emptied = Desk(tmp_path / "contest.json", print)
+    assert emptied.view()["contest"] is None
+    for _ in range(3):
+        emptied.redo()
+    assert emptied.contest.game.plies == ((5, "5|down"),)
 
 
 def test_a_damaged_file_is_kept_and_a_newer_one_refused(tmp_path):

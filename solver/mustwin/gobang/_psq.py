@@ -12,7 +12,7 @@ from mustwin.gobang._rules import Line, Rules
 _MOST_BYTES = 100_000
 _HEADER = re.compile(r"piskvorky\s*([0-9]{1,3})\s*x\s*([0-9]{1,3})", re.IGNORECASE)
 _MOVE = re.compile(r"([0-9]{1,3}),([0-9]{1,3})(?:,-?[0-9]+)?,?")
-_LIKE_A_MOVE = re.compile(r"-?[0-9]+\W+-?[0-9]")
+_LIKE_A_MOVE = re.compile(r"-?[0-9]+(\W+[0-9]+)+\W*")
 
 
 def read_psq(path: Path, rules: Rules) -> Line:
@@ -28,7 +28,7 @@ def read_psq(path: Path, rules: Rules) -> Line:
     if (int(header[1]), int(header[2])) != (rules.columns, rules.rows):
         raise BadInputError(f"{path} is a game on {header[1]}x{header[2]}, not {rules.board}.")
     # After the moves come the players' names and the result.
-    last = max((n for n, row in rows[1:] if _LIKE_A_MOVE.match(row) and row != "-1"), default=0)
+    last = max((n for n, row in rows[1:] if _LIKE_A_MOVE.fullmatch(row)), default=0)
     position = Position(rules)
     for number, row in rows[1:]:
         if number > last:

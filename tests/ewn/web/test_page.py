@@ -1,6 +1,7 @@
 """The page, in Chromium."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import urlencode
@@ -145,10 +146,12 @@ def test_a_contest_game_is_typed_and_survives_a_restart(page, server, tmp_path):
     page.keyboard.press("Enter")
     page.keyboard.press("1")
     expect(page.locator("#our-move")).to_contain_text("R1")
-    page.keyboard.type("4wu5w")
+    page.keyboard.type("uq4wuu5wu")
+    expect(page.locator(".dice [aria-pressed=true]")).to_have_id("roll-5")
+    page.click("#redo")
+    expect(page.locator(".board")).to_have_attribute("data-position", re.compile(r"e\.f/.* r"))
     state_among(page, "enterOurRoll")
     position = page.locator(".board").get_attribute("data-position")
-    assert position.endswith("e.f/....d/..cba r")
     server.restart()
     page.reload()
     expect_position(page, position)

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from mustwin._core.errors import ConnectionFailedError, MustwinError
+from mustwin._core.text import quoted
 from mustwin.ewn.cli._options import Folder
 
 _HOST = "127.0.0.1"
@@ -46,9 +47,15 @@ def web(
     busy = f"Another ewn web is using {folder}. Stop it, or set EWN_STATE to another folder."
     with listener, only_holder(folder / ".web.lock", busy):
         say("Getting ready. After an install, this compiles for half a minute.")
+        desk = Desk(folder / "contest.json", say)
         with contextlib.redirect_stdout(sys.stderr):
             workshop = Workshop(open_tables(tables), player or [], say)
-        app = make_app(workshop, Desk(folder / "contest.json", say), folder)
+        if (
+            desk.view()["contest"]
+            and (needed := desk.contest.settings.player) not in workshop.players
+        ):
+            say(f"The saved contest needs: ewn web --player {quoted(needed, 4000)}")
+        app = make_app(workshop, desk, folder)
         # Accepted sockets inherit this. Without it, a reply in two pieces waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         sys.setswitchinterval(_SWITCH_SECONDS)

@@ -110,7 +110,8 @@ class ConnectedClient:
             elif may_be_whole:
                 break
             elif wire.is_closed:
-                raise ForfeitError(Forfeit.DISCONNECT, f"hung up, having sent {wire.pending!r}")
+                sent = f", having sent {wire.pending!r}" if wire.pending else ""
+                raise ForfeitError(Forfeit.DISCONNECT, f"hung up{sent}")
             else:
                 self._silences = 0 if wire.pending else self._silences + 1
                 detail = f"had sent {wire.pending!r} when its {seconds:.3g} s were over"

@@ -1,14 +1,17 @@
 """Values of positions: the same objects that the commands print."""
 
+import contextlib
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 
-from mustwin._core.errors import BadInputError
+from mustwin._core.errors import BadInputError, DamagedTableError, MissingTableError
 from mustwin.ewn._position import Position, read_position, require_unfinished
 from mustwin.ewn._setups import read_setup
 from mustwin.ewn.opening._advice import advice
+from mustwin.ewn.search._limits import check_depth
 from mustwin.ewn.search._solver import solve as solve_position
+from mustwin.ewn.search._tie_breaks import in_playing_order
 from mustwin.ewn.web._workshop import MOST_SECONDS, Workshop
 
 Seconds = Annotated[float, Query(gt=0, le=MOST_SECONDS)]
@@ -43,6 +46,9 @@ def answer_routes(workshop: Workshop) -> APIRouter:
         """The best answer in the time, which may be an estimate."""
         parsed, die = read_position(position, die)
         require_unfinished(parsed)
+        check_depth(depth)
+        with contextlib.suppress(MissingTableError, DamagedTableError):  # A lookup waits for none.
+            return in_playing_order(workshop.tables.probe(parsed, die)).to_dict()
         with workshop.searching():
             return workshop.consultant(seconds, depth).answer(parsed, die).to_dict()
 

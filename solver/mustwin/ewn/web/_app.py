@@ -44,6 +44,11 @@ def make_app(workshop: Workshop, desk: Desk, state_folder: Path) -> FastAPI:
         watch_routes(state_folder),
     ):
         app.include_router(routes, prefix="/api")
+
+    @app.api_route("/api/{path:path}", methods=["GET", "POST"], include_in_schema=False)
+    def unknown(request: Request) -> None:
+        raise HTTPException(404, f"There is no such {request.method} route. See /api/openapi.json.")
+
     mimetypes.add_type("text/javascript", ".js")  # Windows may have been told otherwise.
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     for kind in (MustwinError, RequestValidationError, HTTPException):

@@ -42,7 +42,7 @@ class Roll(Change):
     die: int
 
 
-class TheirMove(Change):
+class EnteredMove(Change):
     move: str
 
 
@@ -84,18 +84,19 @@ def contest_routes(workshop: Workshop, desk: Desk) -> APIRouter:
 
     @routes.post("/roll")
     def roll(change: Roll) -> dict[str, Any]:
-        def rolled(contest: Contest) -> Contest:
-            contest = contest.with_roll(change.die)
-            if not contest.game.is_our_turn:
-                return contest
-            limit, position = contest.limit(MOST_SECONDS), contest.game.position
-            move, source = workshop.move(contest.settings.player, position, change.die, limit)
-            return contest.with_move(str(move), source)
+        """Ours is two steps, so that one undo lets the operator enter our move by hand."""
 
-        return edit(change, rolled)
+        def roll_and_answer() -> None:
+            desk.record(contest := desk.contest.with_roll(change.die))
+            if contest.game.is_our_turn:
+                limit, position = contest.limit(MOST_SECONDS), contest.game.position
+                move, source = workshop.move(contest.settings.player, position, change.die, limit)
+                desk.record(contest.with_move(str(move), source))
+
+        return apply(change, roll_and_answer)
 
     @routes.post("/move")
-    def move(change: TheirMove) -> dict[str, Any]:
+    def move(change: EnteredMove) -> dict[str, Any]:
         return edit(change, lambda contest: contest.with_move(change.move))
 
     @routes.post("/clock")
@@ -109,6 +110,10 @@ def contest_routes(workshop: Workshop, desk: Desk) -> APIRouter:
     @routes.post("/undo")
     def undo(change: Change) -> dict[str, Any]:
         return apply(change, desk.undo)
+
+    @routes.post("/redo")
+    def redo(change: Change) -> dict[str, Any]:
+        return apply(change, desk.redo)
 
     @routes.get("/record")
     def record(game: int, encoding: Literal["utf-8", "gb18030"] = "utf-8") -> Response:

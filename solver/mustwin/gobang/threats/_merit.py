@@ -1,5 +1,6 @@
 """Guesses: what a cell is worth to a side, and what a position is."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import NDArray
 from mustwin._core.compiled import compiled, inlined, subroutine
 from mustwin._core.machine import count_bits
 from mustwin.gobang.threats._board import (
+    ATTACKER,
     BOTH,
     CELLS,
+    DEFENDER,
     NONE,
     add_to_list,
     begin_list,
@@ -30,7 +33,9 @@ def merit(board: Any, cell: int, side: int, caution: int) -> int:
     total = 0
     for number in range(board.through_count[cell]):
         content = np.int64(board.counts[board.through[cell, number]])
-        own, other = (content & 15, content >> 4) if side == 1 else (content >> 4, content & 15)
+        own, other = (
+            (content & 15, content >> 4) if side == ATTACKER else (content >> 4, content & 15)
+        )
         total += 4 * _TO_BUILD[board.k - own] * (other == 0)
         total += caution * _TO_BLOCK[board.k - other] * (own == 0)
     return total
@@ -85,6 +90,19 @@ def standing(board: Any, mover: int) -> int:
         other = windows_holding(board, (BOTH - mover) * stones)
         total += _TO_HAVE[board.k - stones] * (3 * own - 2 * other)
     return total
+
+
+@subroutine
+def difficulty(board: Any) -> float:
+    """How much work the attacker's proof may take, where 1 is ordinary.
+
+    The weights were fitted to the visits that searches of hard leaves took.
+    """
+    twos, threes = board.k - 3, board.k - 2
+    own = windows_holding(board, ATTACKER * twos) + 2 * windows_holding(board, ATTACKER * threes)
+    other = 0.2 * windows_holding(board, DEFENDER * twos)
+    other += 4 * windows_holding(board, DEFENDER * threes)
+    return math.exp(-0.16 * max(min(own - other - 15, 40), -40))
 
 
 @subroutine

@@ -26,13 +26,14 @@ from mustwin.gobang.threats._board import (
     place,
 )
 from mustwin.gobang.threats._fours import find_fours, list_spoilers
-from mustwin.gobang.threats._merit import cannot_win
+from mustwin.gobang.threats._merit import cannot_win, difficulty
 from mustwin.gobang.threats._simulation import holds
 from mustwin.gobang.threats._steps import listed_after
 
 INFINITE = 1 << 40
 UNEXPANDED = -1
-_UNIT = 8  # The proof number of a position about which nothing is known.
+_UNIT = 64  # The proof number of an ordinary position.
+_REPLIES_TO_A_FOUR = 2  # There is only one, but most fours lead nowhere.
 
 NODE = np.dtype(
     [
@@ -193,7 +194,7 @@ def _before_attack(board: Any, words: Any, node: Any, is_complete: bool) -> tupl
         return INFINITE, 0
     elif not find_fours(board, np.int64(ATTACKER)):
         if not holds(board, words, np.int64(node.guide)):
-            return _UNIT, _UNIT
+            return int(_UNIT * difficulty(board)) + 1, _UNIT
         node.step = node.guide
     return 0, INFINITE
 
@@ -207,14 +208,14 @@ def _before_defence(board: Any, guide: int, is_complete: bool) -> tuple[int, int
         return 0, INFINITE
     if is_complete and cannot_win(board, ATTACKER, False):
         return INFINITE, 0
-    replies = 2
+    replies = _REPLIES_TO_A_FOUR
     if block == NONE:
         if is_complete and find_fours(board, np.int64(DEFENDER)):
             return INFINITE, 0
         length = find_fours(board, np.int64(ATTACKER))
-        if length == 0:
-            return (_UNIT * board.empty, _UNIT) if is_complete else (INFINITE, 0)
+        if length == 0 and not is_complete:
+            return INFINITE, 0
         top = begin_list(board)
         list_spoilers(board, length)
-        replies, board.top = board.top - top, top
-    return 1 if guide else _UNIT * replies, _UNIT
+        replies, board.top = board.top - top if length else board.empty, top
+    return 1 if guide else int(_UNIT * replies * difficulty(board)) + 1, _UNIT

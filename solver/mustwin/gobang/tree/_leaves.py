@@ -9,10 +9,10 @@ from mustwin.gobang.threats._board import ATTACKER, DEFENDER
 from mustwin.gobang.threats._searcher import CANNOT_WIN, Searcher
 from mustwin.gobang.tree._nodes import Node
 
-LEAST_REPLIES = 8
-_ENOUGH_OPEN_REPLIES = 2  # To go on with. The rest may never be needed.
+_ENOUGH_OPEN_REPLIES = 3  # To go on with. The rest may never be needed.
 _RECENT_STRATEGIES = 6
 _QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 2000, 20_000, 200_000
+_THREAT_VISITS = 600
 _BLACKS_CAUTION, _WHITES_CAUTION = 3, 4
 
 
@@ -29,6 +29,13 @@ def attack(searcher: Searcher, node: Node, is_hopeful: bool, must_stop: MustStop
     if strategy <= 0 and block is None and searcher.wins_by_fours(DEFENDER):
         moves = [move for move in moves if not _is_refuted(searcher, (*node.line, move))]
     return Attack(strategy, moves)
+
+
+def threat(searcher: Searcher, node: Node, precedents: list[Node], must_stop: MustStop) -> int:
+    """Black's strategy if White passed, or 0."""
+    searcher.set_up(node.line, BLACK)
+    known = [other.threat for other in precedents if other.threat]
+    return searcher.first_that_holds(known) or max(searcher.attack(_THREAT_VISITS, must_stop), 0)
 
 
 def _is_refuted(searcher: Searcher, line: Line) -> bool:
@@ -48,7 +55,7 @@ def examine(
     ranked = searcher.ranked(DEFENDER, _WHITES_CAUTION)
     answers: dict[int, int] = {}
     recent = [step for step in dict.fromkeys(node.answers[ranked[::-1]].tolist()) if step > 0]
-    still_open = 0
+    recent, still_open = recent or [node.threat or 0], 0
     for reply in [cell for cell in ranked if node.answers[cell] == NOT_EXAMINED][:count]:
         searcher.set_up((*node.line, reply), BLACK)
         alike = [step for other in precedents if (step := int(other.answers[reply])) > 0]
@@ -63,7 +70,6 @@ def examine(
         if found > 0:
             recent = [found, *(step for step in recent[:_RECENT_STRATEGIES] if step != found)]
         still_open += found <= 0
-        is_sampled = len(ranked) - node.unexamined + len(answers) >= LEAST_REPLIES
-        if still_open >= _ENOUGH_OPEN_REPLIES and is_sampled:
+        if still_open >= _ENOUGH_OPEN_REPLIES:
             break
     return answers

@@ -17,7 +17,7 @@ class Node:
 
     __slots__ = (
         *("answers", "children", "cost", "is_busy", "line", "result", "strategy", "unexamined"),
-        "untried",
+        *("untried", "threat"),
     )
 
     def __init__(self, line: Line, cells: int) -> None:
@@ -26,12 +26,17 @@ class Node:
         self.answers = np.zeros(0 if self.is_black else cells, np.int32)
         self.unexamined = cells - len(line)
         self.untried: list[int] | None = None  # Black's moves, worst first, once it is searched.
+        self.threat: int | None = None  # Black's strategy if White passed, or 0, once sought.
         self.cost, self.is_busy = 1.0, False
 
     @property
     def is_black(self) -> bool:
         """To move."""
         return len(self.line) % 2 == BLACK
+
+    @property
+    def examined(self) -> int:
+        return len(self.answers) - len(self.line) - self.unexamined
 
     def answer(self, reply: int, answer: int) -> None:
         self.unexamined += (answer == NOT_EXAMINED) - int(self.answers[reply] == NOT_EXAMINED)

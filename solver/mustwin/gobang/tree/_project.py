@@ -71,9 +71,7 @@ def prove(
     with saving_regularly(save) as has_failed:
         prover.run(jobs, functools.partial(is_over, has_failed), tell)
     if prover.bytes_used > most_bytes:
-        say(
-            "Stopped at the limit of --memory. The next run leaves out what is not needed."
-        )
+        say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
 
 
 def figures(tree: Tree, line: Line) -> dict[str, Any]:

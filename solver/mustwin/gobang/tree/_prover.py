@@ -12,9 +12,9 @@ from mustwin.gobang.threats._searcher import CANNOT_WIN, Searcher
 from mustwin.gobang.tree import _leaves
 from mustwin.gobang.tree._nodes import Node, Tree
 from mustwin.gobang.tree._precedents import Precedents
-from mustwin.gobang.tree._selection import Selector
+from mustwin.gobang.tree._selection import LEAST_REPLIES, Selector
 
-_WIDTHS = (_leaves.LEAST_REPLIES, 32)  # And then all.
+_WIDTHS = (LEAST_REPLIES, 32)  # And then all.
 _POLL_SECONDS = 0.02
 _BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the copy for a save.
 
@@ -45,11 +45,11 @@ class Prover:
         searchers = [Searcher(self.tree.rules, self.tree.store) for _ in range(jobs)]
         try:
             for width in (*_WIDTHS, self.tree.rules.cells):
-                with self._changed:
-                    self._selector.widen(width)
                 if self.root.result != UNKNOWN or must_stop():
                     return
-                if self.root.cost:
+                with self._changed:
+                    self._selector.widen(width)
+                if self.root.cost and self.root.result == UNKNOWN:
                     on_pass()
                     share_out(self._work, iter(searchers), jobs, must_stop)
         finally:
@@ -81,7 +81,8 @@ class Prover:
     def _attack(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
         """Returns what records the result."""
         known = [self._precedents.move_for(node, same) for same in (True, False)]
-        strategy, moves = _leaves.attack(searcher, node, known[0] is None, must_stop)
+        is_hopeful = known[0] is None and not node.children
+        strategy, moves = _leaves.attack(searcher, node, is_hopeful, must_stop)
         first = [move for move in known if move in moves]
         # The last winner among all replies is a poor guess where this reply is a close one.
         if known[0] is None and node.line[-1:] and _is_close(searcher, node):
@@ -101,6 +102,10 @@ class Prover:
     def _examine(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
         with self._changed:
             count, alike = self._selector.replies_wanted(node), self._precedents.like(node)
+        if node.threat is None:
+            node.threat = _leaves.threat(searcher, node, alike, must_stop)
+            if not (node.threat or node.examined or searcher.is_complete):
+                return lambda: None  # It now looks costly, and may never be chosen again.
         answers = _leaves.examine(searcher, node, count, alike, must_stop)
 
         def record() -> None:

@@ -10,10 +10,12 @@ from mustwin.gobang._tree_format import NO_WIN, UNKNOWN, WIN
 from mustwin.gobang.tree._nodes import Node, Tree
 from mustwin.gobang.tree._precedents import Precedents
 
-_DOUBT_A_RANK = 1.3  # Each of Black's later tries looks so many times more costly.
+_DOUBT_A_RANK = 1.2  # Each of Black's later tries looks so many times more costly.
 _MOST_RANKS = 40
 _COST_OF_A_MOVE = 1.0  # Or a row of idle threats would look as good as none.
-_DOUBT_WITHOUT_THREAT = 4  # Where no reply at all has been answered by threats.
+LEAST_REPLIES = 8
+_DOUBT_WITHOUT_THREAT = 3  # After such a move, even far replies need the tree.
+_COST_WITHOUT_THREAT = _DOUBT_WITHOUT_THREAT * LEAST_REPLIES
 _COST_OF_WIDENING = 0.002  # Little, or a nearly finished proof would be left for a new one.
 
 
@@ -27,8 +29,7 @@ class Selector:
             self.update(node)
 
     def replies_wanted(self, node: Node) -> int:
-        examined = self._tree.rules.cells - len(node.line) - node.unexamined
-        return min(node.unexamined, max(self.width - examined, 0))
+        return min(node.unexamined, max(self.width - node.examined, 0))
 
     def update(self, node: Node) -> None:
         node.settle()
@@ -42,14 +43,15 @@ class Selector:
             self._precedents.note(node)
 
     def _cost_against_white(self, node: Node) -> float:
-        examined = self._tree.rules.cells - len(node.line) - node.unexamined
-        if not examined:
-            return 1.0
+        if not node.examined:
+            return _COST_WITHOUT_THREAT if node.threat == 0 else 1.0
         costs = [child.cost for child in dict.fromkeys(node.children.values())]
-        own = _COST_OF_A_MOVE * (max(costs, default=0) >= 1)
+        still_open = sum(cost >= 1 for cost in costs)
+        unseen = max(min(LEAST_REPLIES - node.examined, node.unexamined), 0)
+        own = _COST_OF_A_MOVE * bool(still_open) + unseen * still_open / node.examined
         own += _COST_OF_WIDENING * bool(self.replies_wanted(node))
-        doubt = _DOUBT_WITHOUT_THREAT if len(node.children) == examined else 1
-        return own + doubt * sum(costs)
+        doubt = _DOUBT_WITHOUT_THREAT if node.threat == 0 and still_open else 1
+        return doubt * (own + sum(costs))
 
     def _options(self, node: Node) -> list[tuple[float, Node | None]]:
         """None stands for the best move that has not been tried."""

@@ -4,7 +4,7 @@ import { arrows, grid, headline } from "./answer.js";
 import { get, post, showFailure, upload } from "./api.js";
 import { Board } from "./board.js";
 import { button, field, fill, form, h, isTyping, note, row, select, sideBySide } from "./dom.js";
-import { DICE, isRed, moveName, numberOf, parse, positionAfter, write } from "./notation.js";
+import { DICE, analysisLink, isRed, moveName, numberOf, parse, positionAfter, write } from "./notation.js";
 import { reviewPanel } from "./review.js";
 import { t } from "./words.js";
 
@@ -12,10 +12,11 @@ const EXAMPLE = "...../.2.../..5.c/...a./...e. r";
 const QUICK_SECONDS = 0.05;
 
 const state = { position: EXAMPLE, die: null, seconds: 1, heatStone: 0 };
-const record = { games: [], number: 0, ply: 0, review: null };
+const record = JSON.parse(sessionStorage.getItem("record")) ?? { games: [], number: 0, ply: 0, review: null };
 const board = new Board({ onPick: pick, onDrop: relocate });
-const [controls, results, recordPanel] = [h("div"), h("div"), h("div")];
+const [controls, results, recordPanel, reviewed] = [h("div"), h("div"), h("div"), h("div")];
 let [answer, heat, remark, selected] = [null, null, null, null];
+let longSearch = null; // One at a time, and a quick one first, so that edits do not pile them up.
 let epoch = 0; // Counts changes, so that a reply to an earlier state is dropped.
 
 const stoneAt = (cells, place) => (place >= 0 ? cells[place] : cells.includes(-place) ? 0 : -place);
@@ -49,16 +50,23 @@ async function playOn(move) {
 async function show(changes) {
   const now = ++epoch;
   const isWanted = () => now === epoch;
-  const { position, die, seconds, heatStone } = Object.assign(state, changes);
+  Object.assign(state, changes);
+  if (!parse(state.position).cells.includes(state.heatStone)) state.heatStone = 0;
+  const { position, die, seconds, heatStone } = state;
   [answer, heat, remark, selected] = [null, null, null, null];
   showFailure(null);
-  history.replaceState(null, "", `#analyse?${new URLSearchParams({ position, ...(die && { die }) })}`);
+  history.replaceState(null, "", analysisLink(position, die));
   drawControls();
   draw();
   try {
-    // A quick answer comes first, so that a run of edits starts no long search for each.
+    const { winner } = await get("position", { position });
+    if (winner) throw new Error(t("gameOver", t(winner)));
     for (const time of [QUICK_SECONDS, seconds]) {
-      const reply = answer?.bounds ? answer : await get("analyse", { position, die, seconds: time }, isWanted);
+      if (time > QUICK_SECONDS) await longSearch;
+      if (!isWanted()) return;
+      const asked = answer?.bounds ? answer : get("analyse", { position, die, seconds: time }, isWanted);
+      if (time > QUICK_SECONDS) longSearch = Promise.allSettled([asked]);
+      const reply = await asked;
       const map = heatStone && (await get("heatmap", { position, stone: heatStone, seconds: Math.max(time, 0.3) }, isWanted));
       if (!isWanted()) return;
       [answer, heat] = [reply, map ? map.cells : null];
@@ -132,7 +140,6 @@ function stepper(game) {
       [step("forward", "›", ply + 1), step("last", "»", count), button("review", t("review"), () => reviewGame(game))],
     ),
     ply < count && note(t("played", game.plies[ply].die ?? "?", moveName(positionAfter(game, ply), game.plies[ply].move))),
-    record.review && reviewPanel(record.review, "red"),
   ];
 }
 
@@ -149,6 +156,12 @@ function drawRecord() {
     ),
     game && (game.error ? h("p", { role: "alert" }, game.error) : stepper(game)),
   );
+  fill(reviewed, record.review && reviewPanel(record.review, "red", stepTo));
+  try {
+    sessionStorage.setItem("record", JSON.stringify(record));
+  } catch {
+    sessionStorage.removeItem("record"); // Too large to keep. The user still has the file.
+  }
 }
 
 function onKey(event) {
@@ -157,7 +170,7 @@ function onKey(event) {
 }
 
 export function open(main, query) {
-  fill(main, sideBySide([board.element, note(t("editHelp"))], h("section", { class: "panel" }, controls, recordPanel, results)));
+  fill(main, sideBySide([board.element, note(t("editHelp"))], h("section", { class: "panel" }, controls, recordPanel, results, reviewed)));
   drawRecord();
   drawControls();
   draw();
@@ -165,7 +178,7 @@ export function open(main, query) {
   const linked = query.has("position") ? get("position", { position: query.get("position"), die: query.get("die") }) : state;
   Promise.resolve(linked).then(
     ({ position, die }) => now === epoch && show({ position, die }),
-    (error) => ((remark = error.message), (answer = null), draw()),
+    (error) => (show({ position: "...../...../...../...../..... r" }), showFailure(error)),
   );
   document.addEventListener("keydown", onKey);
   return () => (epoch++, document.removeEventListener("keydown", onKey));

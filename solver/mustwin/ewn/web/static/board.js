@@ -33,10 +33,11 @@ function arrowShape(from, to, { isExact, isBest, kind = "" }) {
 
 // On the target, clear of a stone's number there and of earlier labels.
 function arrowLabels(arrows, cells, centre) {
-  return arrows.map(({ to, label }, rank) => {
+  return arrows.map(({ from, to, label }, rank) => {
+    const below = to < from ? -1 : 1;
     const earlier = arrows.slice(0, rank).filter((other) => other.to === to && other.label).length;
     const { x, y } = centre(to);
-    return label && svg("text", { class: "label", x: x + 4, y: y + (cells[to] ? 34 : 0) + (cells[to] ? -68 : 22) * earlier }, label);
+    return label && svg("text", { class: "label", x: x + 4, y: y + (cells[to] ? 34 * below * (earlier ? -1 : 1) : 22 * earlier) }, label);
   });
 }
 

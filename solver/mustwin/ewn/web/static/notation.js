@@ -59,4 +59,4 @@ export function percent(value, isExact, decimals = 1) {
   return `${isExact ? rounding : "≈"}${shown.toFixed(decimals)}%`;
 }
 
-export const analysisLink = (position) => `#analyse?${new URLSearchParams({ position })}`;
+export const analysisLink = (position, die = null) => `#analyse?${new URLSearchParams({ position, ...(die && { die }) })}`;

@@ -34,6 +34,7 @@ async function change(path, content = {}) {
     const reply = await post(`contest/${path}`, { ...content, revision: desk.revision });
     wantsNewContest = false;
     receive(reply);
+    if (path === "new") document.getElementById("theirs").focus();
   } catch (error) {
     const current = await get("contest");
     if (isThinking || current.revision !== desk.revision) receive(current); // Else keep what was typed.
@@ -51,21 +52,23 @@ function enterRoll(die) {
 
 const runningGame = () => (desk?.contest?.game?.we_win === null && !wantsNewContest ? desk.contest.game : null);
 
-function theirOptions(game) {
+function optionsOf(game) {
   const stones = [...new Set(game.moves.map((move) => move.from))];
   const key = ({ from, to }) => KEYS[stones.indexOf(from)][[1, 6, 5].indexOf(Math.abs(to - from))];
-  const options = game.die && !game.is_our_turn ? game.moves.map((move) => ({ ...move, key: key(move) })) : [];
+  const options = game.die && !isThinking ? game.moves.map((move) => ({ ...move, key: key(move) })) : [];
   return options.sort((a, b) => KEYS.join().indexOf(a.key) - KEYS.join().indexOf(b.key));
 }
 
 function onKey(event) {
-  if (isTyping(event) || event.repeat || !desk?.contest || isThinking) return;
+  if (event.key === "Escape") event.target.blur();
+  if (isTyping(event) || event.repeat || !desk || wantsNewContest) return;
   // By the key's place, so that an input method or another layout changes nothing.
   const key = event.code.replace(/^(Key|Digit|Numpad)/, "");
   inTurn(() => {
     const game = runningGame();
-    const option = game && theirOptions(game).find((each) => each.key === key);
-    if (key === "U") return change("undo");
+    const option = game && optionsOf(game).find((each) => each.key === key);
+    if (key === "U" && desk.contest) return change("undo");
+    if (key === "R" && desk.can_redo) return change("redo");
     if (option) return change("move", { move: option.move });
     if (game && DICE.includes(+key)) return enterRoll(+key);
   });
@@ -80,10 +83,10 @@ function drawClock() {
 }
 
 function clockRow(game) {
-  const attributes = { id: "new-clock", size: 5, required: true, placeholder: "3:20", pattern: "\\d{1,3}[:：][0-5]\\d" };
+  const attributes = { id: "new-clock", size: 5, required: true, placeholder: "3:20", pattern: "\\d{1,3}[:：]?[0-5]\\d" };
   const input = h("input", { ...attributes, autocomplete: "off", "aria-label": t("setClock") });
   const correct = () => {
-    const [minutes, seconds] = input.value.split(/[:：]/);
+    const [, minutes, seconds] = input.value.match(/(\d+?)\D?(\d\d)$/);
     input.blur();
     send("clock", { seconds: 60 * minutes + +seconds });
   };
@@ -100,8 +103,8 @@ function ourLastMove(game) {
 }
 
 function playing(game) {
-  const options = theirOptions(game);
-  const prompt = isThinking ? "thinking" : game.is_our_turn ? "enterOurRoll" : game.die ? "enterTheirMove" : "enterTheirRoll";
+  const options = optionsOf(game);
+  const prompt = isThinking ? "thinking" : `enter${game.is_our_turn ? "Our" : "Their"}${game.die ? "Move" : "Roll"}`;
   const rollButton = (die) => button(`roll-${die}`, dieFace(die), () => inTurn(() => enterRoll(die)), { disabled: isThinking, "aria-pressed": `${die === game.die}` });
   const moveButton = ({ key, move }) => button(`key-${key}`, [h("kbd", {}, key), moveName(game.position, move)], () => send("move", { move }));
   return [
@@ -117,9 +120,13 @@ function playing(game) {
 function downloads(results) {
   const link = (result, index) => {
     const label = `${index + 1} ${t(result === null ? "underWay" : result ? "won" : "lost")} ↓`;
-    return h("a", { class: "badge", href: `/api/contest/record?game=${index + 1}&encoding=${encoding}`, download: true, title: t("download") }, label);
+    const address = () => `/api/contest/record?game=${index + 1}&encoding=${encoding}`;
+    const onclick = (event) => (event.currentTarget.href = address());
+    return h("a", { class: "badge", href: address(), onclick, download: true, title: t("download") }, label);
   };
-  const encodings = select("encoding", [["gb18030", "GB18030"], ["utf-8", "UTF-8"]], encoding, (chosen) => ((encoding = chosen), draw()));
+  // It gives the keyboard back, or the next roll would go to the menu.
+  const choose = (chosen) => ((encoding = chosen), encodings.blur());
+  const encodings = select("encoding", [["gb18030", "GB18030"], ["utf-8", "UTF-8"]], encoding, choose);
   return results.length > 0 && row(h("span", {}, t("records")), results.map(link), encodings);
 }
 
@@ -132,12 +139,13 @@ function scoreboard({ settings, score, is_over }) {
 
 function draw() {
   const [{ contest }, game] = [desk, runningGame()];
-  const options = game ? theirOptions(game) : [];
+  const options = game ? optionsOf(game) : [];
   const arrows = options.map((option) => ({ ...option, label: option.key }));
   picker.draw({ position: contest?.game?.position ?? EMPTY, last: contest?.game?.plies.at(-1), arrows, targets: [] }, options);
   const toggleForm = () => ((wantsNewContest = !wantsNewContest), draw());
+  const redo = desk.can_redo && button("redo", [h("kbd", {}, "R"), t("redo")], () => send("redo"));
   if (!contest || wantsNewContest) {
-    return fill(panel, contestForm(players, contest?.settings, send), contest && button("cancel", t("cancel"), toggleForm));
+    return fill(panel, contestForm(players, contest?.settings, send), contest ? button("cancel", t("cancel"), toggleForm) : redo);
   }
   const nextGame = () => !contest.is_over && gameForm(contest, send, (position) => picker.draw({ position }));
   fill(
@@ -146,6 +154,7 @@ function draw() {
     game ? playing(game) : [contest.game && ourLastMove(contest.game), nextGame()],
     row(
       button("undo", [h("kbd", {}, "U"), t("undo")], () => send("undo")),
+      redo,
       game && [true, false].map((we_win) => button(`ruling-${we_win}`, t(we_win ? "ruledWon" : "ruledLost"), () => send("ruling", { we_win }))),
       button("new-contest", t("newContest"), toggleForm),
     ),

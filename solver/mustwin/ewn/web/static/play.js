@@ -1,7 +1,7 @@
 // A game against the computer. The person is red.
 
 import { arrows, headline } from "./answer.js";
-import { get, pause, post } from "./api.js";
+import { get, pause, post, showFailure } from "./api.js";
 import { dieFace } from "./board.js";
 import { button, field, fill, h, note, primary, row, select, sideBySide } from "./dom.js";
 import { MovePicker } from "./move-picker.js";
@@ -20,6 +20,7 @@ const state = JSON.parse(sessionStorage.getItem("play")) ?? { player: "race:dept
 const panel = h("section", { class: "panel" });
 const picker = new MovePicker(makeMove, { onPick: pickToSwap, onDrop: swap });
 let [options, hint, review, selected] = [[], null, null, null];
+let [hasFailed, showsRules] = [false, false];
 let epoch = 0; // Counts changes, so that a reply to an earlier state is dropped.
 
 function pickToSwap(cell) {
@@ -64,6 +65,15 @@ function undo() {
 }
 
 async function goOn() {
+  hasFailed = false;
+  await takeNextStep().catch((error) => {
+    hasFailed = true;
+    draw();
+    throw error;
+  });
+}
+
+async function takeNextStep() {
   const [{ game }, now] = [state, ++epoch];
   [options, hint, review] = [[], null, null];
   draw();
@@ -118,6 +128,7 @@ function playing(game) {
     row(
       !last?.winner && button("roll", t("roll"), rollOurs, { class: "primary", disabled: prompt !== "yourRoll" }),
       !last?.winner && button("hint", t("hint"), askForHint, { disabled: prompt !== "chooseMove" }),
+      hasFailed && primary("retry", t("retry"), () => (showFailure(null), goOn())),
       button("undo", t("undo"), undo, { disabled: lastOwnPly(game) < 0 }),
       button("new-game", t("newGame"), () => ((state.game = null), goOn())),
     ),
@@ -131,8 +142,12 @@ function draw() {
   sessionStorage.setItem("play", JSON.stringify(state));
   if (game) picker.draw({ position: positionAfter(game), last: game.plies.at(-1), arrows: hint && arrows(hint) }, options);
   else picker.draw({ position: startOf(state.setup, "", true), movable: HOME, selected });
-  const rules = h("details", { open: !game }, h("summary", {}, t("rules")), h("ol", {}, t("ruleList").map((rule) => h("li", {}, rule))));
+  const summary = h("summary", { onclick: () => (showsRules = Boolean(game) && !rules.open) }, t("rules"));
+  const rules = h("details", { open: !game || showsRules }, summary, h("ol", {}, t("ruleList").map((rule) => h("li", {}, rule))));
   fill(panel, game ? playing(game) : arranging(), rules);
+  if (document.activeElement === document.body) {
+    document.querySelector(options.length ? `#place${options[0].from}` : "#roll:enabled")?.focus({ preventScroll: true });
+  }
 }
 
 export function open(main) {

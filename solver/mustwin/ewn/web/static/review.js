@@ -12,7 +12,7 @@ function points(chance, isExact, sign = "") {
   return chance === null ? "?" : `${isExact ? "" : "≈"}${chance >= 0 ? sign : "−"}${Math.abs(100 * chance).toFixed(1)}`;
 }
 
-function graph(moves, side) {
+function graph(moves, side, linkTo) {
   const step = WIDTH / moves.length;
   const lines = moves.map((move, ply) => {
     const y = (value) => HEIGHT * (move.colour === side ? 1 - value : value);
@@ -20,7 +20,7 @@ function graph(moves, side) {
     const [left, right] = [ply * step, (ply + 1) * step];
     return svg(
       "a",
-      { href: analysisLink(move.position) },
+      linkTo(move),
       svg("title", {}, `${move.ply}. ${moveName(move.position, move.move)} ${percent(move.value, move.exact)}`),
       svg("rect", { class: "strip", x: left, width: step, height: HEIGHT }),
       svg("path", { class: `luck ${move.exact ? "" : "estimated"}`, d: `M${left} ${before}L${right} ${rolled}` }),
@@ -36,7 +36,12 @@ function graph(moves, side) {
   return svg("svg", frame, levels, lines);
 }
 
-export function reviewPanel(report, side) {
+// With `stepTo`, a click goes to that ply rather than to another view.
+export function reviewPanel(report, side, stepTo = null) {
+  const linkTo = (move) => ({
+    href: analysisLink(move.position, move.die),
+    onclick: (event) => stepTo && (event.preventDefault(), stepTo(report.moves.indexOf(move))),
+  });
   if (!report.moves.length) return null;
   const totals = ["red", "blue"].map((colour) => {
     const { error, luck, exact } = report[colour];
@@ -47,13 +52,13 @@ export function reviewPanel(report, side) {
     .toSorted((a, b) => b.loss - a.loss)
     .slice(0, MOST_MISTAKES_LISTED)
     .map((move) => [
-      h("a", { href: analysisLink(move.position) }, `${move.ply}. ${moveName(move.position, move.move)}`),
+      h("a", linkTo(move), `${move.ply}. ${moveName(move.position, move.move)}`),
       moveName(move.position, move.best_move),
       points(move.loss, move.exact),
     ]);
   return [
     h("h2", {}, t("chanceOf", t(side))),
-    graph(report.moves, side),
+    graph(report.moves, side, linkTo),
     note(t("graphKey")),
     table("totals", ["", t("pointsLost"), t("luck")], totals),
     mistakes.length > 0 && table("mistakes", [t("mistake"), t("better"), t("pointsLost")], mistakes),

@@ -12,10 +12,11 @@ const POLL_MILLISECONDS = 200;
 
 const [chooser, details] = [h("div"), h("div")];
 const picker = new MovePicker(answer);
-let [runs, chosenRun, chosenPair, answered] = [[], null, null, null];
+let [runs, chosenRun, seatedRun, chosenPair, answered] = [[], null, null, null, null];
 let [shown, listed] = [null, null]; // As text, so that only a change is drawn.
 
-const currentRun = () => runs.find((run) => run.id === chosenRun) ?? runs.find((run) => run.is_running) ?? runs[0];
+const currentRun = () =>
+  runs.find((run) => run.id === chosenRun) ?? runs.find((run) => run.id === seatedRun && run.is_running) ?? runs.find((run) => run.is_running) ?? runs[0];
 const pairOf = (game) => [game.red, game.blue].sort().join(" – ");
 const questionOf = (run) => (run.question && answered !== `${run.id} ${run.question.number}` ? run.question : null);
 
@@ -66,6 +67,7 @@ function drawChooser(run, game) {
 }
 
 function draw() {
+  seatedRun = runs.find((each) => each.question)?.id ?? seatedRun;
   const run = currentRun();
   const game = run && currentGame(run);
   const scene = game ? { position: positionAfter(game), last: game.plies.at(-1) } : { position: startOf("", "", true) };

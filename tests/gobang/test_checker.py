@@ -1,0 +1,99 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from gobang_support import QUIET_WIN, gobang
+from mustwin._core import sealed
+from mustwin.gobang._rules import Rules
+from mustwin.gobang._tree_format import (
+    AT_ONCE,
+    IN_THE_TREE,
+    NOT_EXAMINED,
+    TREE_FORMAT,
+    WIN,
+    Stored,
+    read_tree,
+    write_tree,
+)
+from mustwin.gobang.checker._replay import empty_board, strategy_wins
+from support import flip_bit
+
+
+def test_a_true_tree_passes(tree_file):
+    report = gobang("verify", tree_file, "--json").json
+    assert (report["wins"], report["nodes"] > 2) == ([QUIET_WIN], True)
+
+
+def with_last_leaf(answer):
+    def spoil(tree):
+        tree.answers[0, np.flatnonzero(tree.answers[0] > 0)[-1]] = answer
+        return tree
+
+    return spoil
+
+
+def with_one_strategy_for_all(tree):
+    tree.answers[0, tree.answers[0] > 0] = tree.answers[0].max()
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (with_last_leaf(NOT_EXAMINED), "has no answer"),
+        (with_last_leaf(IN_THE_TREE), "has no answer"),
+        (with_last_leaf(AT_ONCE), "does not win"),
+        (with_one_strategy_for_all, "does not win"),
+        (lambda tree: tree._replace(words=tree.words[::-1].copy()), "does not win"),
+        (lambda tree: tree._replace(moves=[(224,), *tree.moves[1:]]), "no move that leads"),
+        (lambda tree: tree._replace(words=tree.words[:9]), "damaged"),
+        (lambda tree: tree._replace(answers=tree.answers[1:]), "damaged"),
+    ],
+)
+def test_a_false_tree_is_rejected(tree_file, tmp_path, spoil, cause):
+    write_tree(tmp_path / "false.h5", spoil(read_tree(tree_file)))
+    result = gobang("verify", tmp_path / "false.h5")
+    assert (result.status, cause in result.err) == (1, True), result.err
+
+
+@pytest.mark.parametrize(
+    ("moves", "move", "wins"),
+    [
+        ("f8 a1 g8 a2 h8 o1", "i8", True),
+        ("f8 e8 g8 a2 h8 o1", "i8", False),  # White blocks.
+        ("f8 a1 g8 a2 h8 a3 o15 a4", "i8", False),  # White is faster.
+        ("f8 a1 g8 a2 o15 o1", "h8", False),  # A three needs more steps.
+        ("f8 a1 g8 a2 h8 o1", "a1", False),
+    ],
+)
+def test_a_strategy_of_one_move_wins_only_with_an_open_four(moves, move, wins):
+    rules = Rules()
+    words = np.array([5, 0, rules.read_cell(move), 0, 0], np.int32)
+    assert strategy_wins(empty_board(rules), words, np.array(rules.read_cells(moves)), 2) == wins
+
+
+def test_a_full_board_is_no_win(tmp_path):
+    rules, none = Rules(3, 1, 3), np.zeros(0, np.int32)
+    answers, results = np.ones((1, 3), np.int32), np.array([WIN], np.uint8)
+    words = np.array([2, 0], np.int32)
+    write_tree(
+        tmp_path / "t", Stored(rules, 0.0, [], [(0, 1, 2)], results, [], none, answers, words)
+    )
+    assert "game is over" in gobang("verify", tmp_path / "t").err
+
+
+def test_any_damaged_byte_is_noticed(tree_file, tmp_path):
+    path, size = shutil.copy(tree_file, tmp_path / "tree.h5"), tree_file.stat().st_size
+    for offset in (0, 20, 3000, *range(4096, size, size // 40), size - 1):
+        flip_bit(path, offset)
+        assert [gobang(command, path).status for command in ("verify", "tree")] == [1, 1]
+        flip_bit(path, offset)
+
+
+def test_a_file_of_another_kind_or_version_is_left_alone(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    sealed.write_whole(tmp_path / "newer", TREE_FORMAT._replace(version=2), {}, {})
+    assert "not a file of the kind" in gobang("prove", "--tree", tmp_path / "notes").err
+    assert (tmp_path / "notes").read_text() == "mine"
+    assert "Upgrade" in gobang("verify", tmp_path / "newer").err

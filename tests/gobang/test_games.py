@@ -1,0 +1,113 @@
+import random
+import shutil
+import sys
+
+import pytest
+
+from gobang_support import GOBANG, QUIET_WIN, gobang, position_of
+from mustwin.arena._players import Limit
+from mustwin.gobang._catalogue import make_player
+from mustwin.gobang._position import Position
+from mustwin.gobang._psq import read_psq
+from mustwin.gobang._rules import BLACK, Rule, Rules, symmetries
+from support import command_text, finish, start
+
+THINKERS = ["best:seconds=0.02,tree=no", "alphabeta:depth=2", "genetic:population=12,patience=2"]
+
+
+def match(*arguments):
+    return gobang("match", *arguments, "--seed", 1, "--jobs", 1, "--json")
+
+
+def test_the_tree_wins_every_game_under_every_symmetry(tree_file):
+    player, chance = make_player(f"best:tree={tree_file}"), random.Random(1)
+    opponents = [make_player("alphabeta:depth=2"), make_player("random")]
+    for image in symmetries(Rules()) * 3:
+        position = Position(Rules(), tuple(image[cell] for cell in position_of(QUIET_WIN).line))
+        while not position.is_over:
+            mover = player if position.mover == BLACK else chance.choices(opponents, [4, 1])[0]
+            position = position.play(Rules().read_cell(mover.choose(position, None, Limit())))
+            assert player.source in ("tree", "forced")
+        assert position.winner == BLACK
+
+
+def test_the_shipped_tree_is_used_unless_told_otherwise():
+    report = match(
+        "best", "alphabeta:depth=2", "--opening", "h8 a1", "--as-black", "--games", 2
+    ).json
+    assert (report["wins"], report["players"][0]["sources"].keys()) == (2, {"tree", "forced"})
+
+
+@pytest.mark.parametrize("spec", THINKERS)
+def test_thinkers_beat_random_and_leave_records(spec, tmp_path):
+    report = match(spec, "random", "--games", 4, "--records", tmp_path).json
+    assert (report["wins"], report["reasons"]) == (4, {"5 in a row": 4})
+    lengths = [len(read_psq(path, Rules())) - 2 for path in tmp_path.glob("*.psq")]
+    assert sum(lengths) == 4 * report["mean_plies"]
+
+
+@pytest.mark.parametrize("spec", THINKERS)
+def test_thinkers_keep_to_renju_and_finish_small_boards(spec):
+    position = position_of("f8 a1 g8 a3 h6 a5 h7 a7", Rules(rule=Rule.RENJU))
+    assert position.allows(
+        position.rules.read_cell(make_player(spec).choose(position, None, Limit()))
+    )
+    report = match(spec, spec, "--board", "3x4", "--k", 4, "--games", 2).json
+    assert (report["score"], report["reasons"]) == (0.5, {"no move left": 2})
+
+
+def test_a_match_is_watched():
+    result = match(
+        "random", "random", "--board", 3, "--k", 3, "--games", 1, "--watch", "--delay", 0
+    )
+    assert result.err.count("a b c") == result.json["mean_plies"] + 1
+
+
+def test_a_person_plays_in_the_terminal():
+    typed = b"undo\nz9\nh8\nh9\nundo\ni8\n"
+    result = gobang("play", "h8 a1 g8 a3 f8 o1", "--player", "alphabeta", stdin=typed + b"e8\nj8\n")
+    for said in ("no move of yours", "not a cell", "h8 is taken", "You win!"):
+        assert said in result.out
+
+
+def test_the_brain_speaks_gomocup():
+    board = "".join(f"{x},0,1\r\n{x},{5 + x % 2},2\r\n" for x in range(4))
+    commands = (
+        f"TURN 1,1\r\nSTART 21\r\nSTART 20\r\nINFO timeout_turn 100\r\nINFO folder x y\r\nBEGIN\r\n"
+        f"TURN 10,9\r\nTAKEBACK 10,9\r\nBOARD\r\n{board}DONE\r\nyxhello\r\nABOUT\r\nEND\r\nABOUT\r\n"
+    )
+    replies = gobang("engine", "--player", THINKERS[1], stdin=commands.encode()).out.splitlines()
+    expected = ["ERROR", "ERROR", "OK", "10,9", "ERROR", "OK", "4,0", "UNKNOWN", 'name="mustwin",']
+    assert [reply.split()[0] for reply in replies] == expected
+
+
+@pytest.mark.skipif(not shutil.which("pbrain-mustwin"), reason="the package is not installed")
+def test_pbrain_starts_without_arguments():
+    with open("commands", "w+") as commands:  # noqa: PTH123
+        print("START 15\nBEGIN\nEND", file=commands, flush=True)
+        commands.seek(0)
+        assert finish(start("pbrain-mustwin", stdin=commands)).out == "OK\n7,7\n"
+
+
+def test_an_engine_plays_as_a_separate_program():
+    engine = f"engine:command={command_text(*GOBANG, 'engine', '--player', 'random')}"
+    report = match(THINKERS[1], engine, "--games", 2, "--board", "12x9", "--rule", "renju").json
+    assert (report["wins"], report["forfeits"]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        (
+            "print('OK\\nMESSAGE hello\\n7,7\\n7,7', flush=True); input(); time.sleep(9)",
+            "illegal move",
+        ),
+        ("print('OK', flush=True); time.sleep(9)", "timeout"),
+        ("print('OK')", "crash"),
+    ],
+)
+def test_an_engine_forfeits_with_its_reason(tmp_path, script, reason):
+    (tmp_path / "engine.py").write_text(f"import time; {script}")
+    engine = f"engine:command={command_text(sys.executable, tmp_path / 'engine.py')}"
+    result = match(engine, "random", "--games", 1, "--random-moves", 0, "--move-seconds", 0.5)
+    assert (result.json["reasons"], f"loses by {reason}" in result.err) == ({reason: 1}, True)

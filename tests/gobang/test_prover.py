@@ -1,0 +1,145 @@
+import random
+import shutil
+import sys
+import time
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies
+
+from gobang_support import QUIET_WIN, black_wins, gobang, position_of, proved
+from mustwin._core.deadline import stop_after
+from mustwin.gobang._position import Position
+from mustwin.gobang._rules import BLACK, Rule, Rules
+from mustwin.gobang._tree_format import NO_WIN, WIN, read_tree
+from mustwin.gobang.checker._check import Checker
+from mustwin.gobang.checker._replay import empty_board, strategy_wins
+from mustwin.gobang.threats import _searcher
+from mustwin.gobang.threats._searcher import Searcher
+from mustwin.gobang.threats._steps import Store
+from support import finish, start
+
+SMALL = [
+    Rules(4, 3, 3),
+    Rules(3, 3, 3),
+    Rules(7, 2, 3),
+    Rules(4, 4, 3),
+    Rules(5, 5, 4),
+    Rules(6, 4, 4),
+]
+
+
+@strategies.composite
+def small_positions(draw):
+    rules = draw(strategies.sampled_from(SMALL))
+    rule = draw(strategies.sampled_from([Rule.FREESTYLE, Rule.EXACT]))
+    position, empty = Position(rules._replace(rule=rule)), draw(strategies.integers(5, 9))
+    for cell in draw(strategies.permutations(range(rules.cells))) * 2:
+        if rules.cells - len(position.line) > empty and position.allows(cell):
+            position = position if position.play(cell).is_over else position.play(cell)
+    return position
+
+
+@pytest.mark.parametrize(
+    ("board", "k", "result"),
+    [
+        ("4x3", 3, "win"),
+        ("6x5", 4, "win"),
+        ("3x3", 3, "no-win"),
+        ("4x4", 4, "no-win"),
+        ("5x5", 4, "no-win"),
+    ],
+)
+def test_known_results(tmp_path, board, k, result):
+    report = gobang("prove", "--board", board, "--k", k, "--tree", tmp_path / "t", "--json").json
+    assert report["result"] == result
+    assert gobang("verify", tmp_path / "t", "--json").json["wins"] == [""] * (result == "win")
+
+
+@pytest.mark.parametrize("most_empty_if_complete", [0, 32], ids=["by the tree", "by the leaves"])
+@settings(max_examples=80)
+@given(position=small_positions())
+def test_the_prover_agrees_with_brute_force(most_empty_if_complete, position):
+    with mock.patch.object(_searcher, "MOST_EMPTY_IF_COMPLETE", most_empty_if_complete):
+        prover = proved(position)
+    assert prover.root.result == (WIN if black_wins(position) else NO_WIN)
+    Checker(prover.stored()).check_all(1, lambda _: None)
+
+
+@pytest.mark.parametrize("rule", [Rule.FREESTYLE, Rule.EXACT])
+def test_threats_and_their_reuse_hold_against_every_reply(rule):
+    """The search plays only the replies that matter, and the checker plays all."""
+    rules, chance, outcomes = Rules(9, 9, 5, rule), random.Random(1), []
+    searcher, board = Searcher(rules, Store()), empty_board(rules)
+    for _ in range(300):
+        position = Position(rules, tuple(chance.sample(range(18, 63), 2 * chance.randint(3, 7))))
+        if any(position.completes_row(c, n % 2) for n, c in enumerate(position.line)):
+            continue
+        searcher.set_up(position.line, BLACK)
+        if (step := searcher.attack(300, stop_after(None))) <= 0:
+            continue
+        for cell in [position.line[-1], *chance.sample(position.legal_moves, 8)]:
+            line = (*position.line[:-1], cell)
+            searcher.set_up(line, BLACK)
+            claimed = bool(searcher.first_that_holds([step]))
+            assert not claimed or strategy_wins(board, searcher.store.words, np.array(line), step)
+            outcomes.append(claimed)
+    assert min(outcomes.count(True), outcomes.count(False)) > 100
+
+
+def test_a_strategy_fails_where_the_defender_has_a_counter_four():
+    searcher = Searcher(Rules(), Store())
+    searcher.set_up(position_of("f8 a1 g8 c5 h6 e15 h7 o1").line, BLACK)
+    double_three = searcher.attack(100, stop_after(None))
+    assert searcher.first_that_holds([double_three]) == double_three > 0
+    searcher.set_up(position_of("f8 b2 g8 c2 h6 d2 h7 o1").line, BLACK)
+    assert searcher.first_that_holds([double_three]) == 0
+
+
+def test_a_killed_proof_goes_on_from_its_last_save(tmp_path, tree_file):
+    script = "from mustwin._core import checkpoints as c; c.SECONDS_BETWEEN_SAVES = 0.1\n"
+    script += "from mustwin.gobang.cli import main; main()"
+    path = tmp_path / "tree.h5"
+    process = start(sys.executable, "-c", script, "prove", "h8 h9", "--tree", path, "--jobs", 1)
+    while not (path.exists() and len(read_tree(path).lines) > 20):
+        assert process.poll() is None, finish(process)
+        time.sleep(0.05)
+    assert "Another run" in gobang("prove", "h8 h9", "--tree", path).err
+    process.kill()
+    finish(process)
+    before = len(read_tree(path).lines)
+    assert (
+        gobang("prove", "h8 g8", "--tree", path, "--minutes", 0, "--json").json["nodes"] == before
+    )
+    report = gobang("prove", "h8 g8", "--tree", path, "--minutes", 0.01, "--json").json
+    assert (report["result"], report["nodes"] > before) == ("unknown", True)
+    assert gobang("verify", path, "--json").json["not_certified"] == ["h8 h9"]
+
+
+def test_the_memory_limit_stops_a_proof():
+    result = gobang("prove", "h8 h9", "--memory", 0.001, "--json")
+    assert (result.json["result"], "--memory" in result.err) == ("unknown", True)
+
+
+def test_a_hint_is_no_proof_but_is_tried_first(tmp_path):
+    path, record = tmp_path / "tree.h5", tmp_path / "game.psq"
+    record.write_text("Piskvorky 4x3, 11:11, 0\n2,2,0\n1,1,0\n")
+    options = ("--board", "4x3", "--k", 3, "--json")
+    assert gobang("tree", path, "--psq", record, *options).json["next"] == {"b2": "unknown"}
+    assert gobang("verify", path, "--json").json["wins"] == []
+    with mock.patch.object(_searcher.Searcher, "is_complete", False):
+        assert gobang("prove", "--tree", path, *options).json["result"] == "win"
+    assert gobang("prove", "--tree", path, "--k", 4).status == 2
+
+
+def test_removing_a_line_withdraws_the_proofs_above_it(tmp_path, tree_file):
+    path = shutil.copy(tree_file, tmp_path / "tree.h5")
+    (move,) = gobang("tree", path, QUIET_WIN, "--json").json["next"]
+    assert gobang("tree", path, QUIET_WIN, move, "o15", "--remove").status == 0
+    assert gobang("tree", path, QUIET_WIN, "--json").json["result"] == "unknown"
+    replies = gobang("tree", path, QUIET_WIN, move, "--json").json["next"]
+    assert (len(replies), "o15" in replies) == (219, False)
+    assert gobang("verify", path, "--json").json["not_certified"] == [QUIET_WIN]
+    assert gobang("prove", QUIET_WIN, "--tree", path, "--json").json["result"] == "win"
+    assert gobang("tree", path, "a5", "--remove").status == 2
