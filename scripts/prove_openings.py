@@ -1,4 +1,4 @@
-"""Works on White's 35 distinct replies to h8, in rounds that each give an open one twice as long."""
+"""Works on White's 35 distinct replies to h8, in rounds of ever longer turns."""
 
 import argparse
 import time

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -23,23 +24,30 @@ def _own_working_folder(monkeypatch, tmp_path_factory):
 
 
 def _all_boards(tmp_path_factory, bits):
-    folder = tmp_path_factory.mktemp(f"bits{bits}")
+    """The workers of one run share the folder, whose lock lets only one of them build."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"bits{bits}"
     for board, stones in ((3, 9), (4, 5), (5, 5)):
         built(folder, board, stones, bits)
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)  # Pytest would keep gigabytes.
+    return folder
+
+
+def pytest_sessionfinish(session):
+    if not hasattr(session.config, "workerinput"):
+        for folder in session.config._tmp_path_factory.getbasetemp().glob("bits*"):
+            shutil.rmtree(folder, ignore_errors=True)  # Pytest would keep gigabytes.
 
 
 @pytest.fixture(scope="session")
 def coarse_folder(tmp_path_factory):
     """16 bits: all of 3x3, and five stones on 4x4 and 5x5. Tests leave it unchanged."""
-    yield from _all_boards(tmp_path_factory, 16)
+    return _all_boards(tmp_path_factory, 16)
 
 
 @pytest.fixture(scope="session")
 def fine_folder(tmp_path_factory):
     """The same at 32 bits."""
-    yield from _all_boards(tmp_path_factory, 32)
+    return _all_boards(tmp_path_factory, 32)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from gobang_support import QUIET_WIN, gobang
+from gobang_support import GOBANG, QUIET_WIN, gobang
 from mustwin._core import sealed
 from mustwin.gobang._rules import Rules
 from mustwin.gobang._tree_format import (
@@ -17,12 +17,20 @@ from mustwin.gobang._tree_format import (
     write_tree,
 )
 from mustwin.gobang.checker._replay import empty_board, strategy_wins
-from support import flip_bit
+from support import finish, flip_bit, start
 
 
 def test_a_true_tree_passes(tree_file):
     report = gobang("verify", tree_file, "--json").json
-    assert (report["wins"], report["nodes"] > 2) == ([QUIET_WIN], True)
+    assert (report["wins"], report["not_certified"]) == ([QUIET_WIN], [])
+
+
+def test_the_cached_checker_works_in_a_new_process(tree_file):
+    assert (
+        gobang("verify", tree_file).status
+        == finish(start(*GOBANG, "verify", tree_file)).status
+        == 0
+    )
 
 
 def with_last_leaf(answer):

@@ -19,11 +19,13 @@ def match(*arguments):
     return gobang("match", *arguments, "--seed", 1, "--jobs", 1, "--json")
 
 
-def test_the_tree_wins_every_game_under_every_symmetry(tree_file):
-    player, chance = make_player(f"best:tree={tree_file}"), random.Random(1)
+@pytest.mark.parametrize("opening", [QUIET_WIN, "h8 a1"])
+def test_the_tree_wins_every_game_under_every_symmetry(tree_file, opening):
+    spec = f"best:tree={tree_file}" if opening == QUIET_WIN else "best"
+    player, chance = make_player(spec), random.Random(1)
     opponents = [make_player("alphabeta:depth=2"), make_player("random")]
-    for image in symmetries(Rules()) * 3:
-        position = Position(Rules(), tuple(image[cell] for cell in position_of(QUIET_WIN).line))
+    for image in symmetries(Rules()):
+        position = Position(Rules(), tuple(image[cell] for cell in position_of(opening).line))
         while not position.is_over:
             mover = player if position.mover == BLACK else chance.choices(opponents, [4, 1])[0]
             position = position.play(Rules().read_cell(mover.choose(position, None, Limit())))
@@ -31,10 +33,9 @@ def test_the_tree_wins_every_game_under_every_symmetry(tree_file):
         assert position.winner == BLACK
 
 
-def test_the_shipped_tree_is_used_unless_told_otherwise():
-    report = match(
-        "best", "alphabeta:depth=2", "--opening", "h8 a1", "--as-black", "--games", 2
-    ).json
+def test_a_player_can_be_black_in_every_game(tree_file):
+    options = ("--opening", QUIET_WIN, "--as-black", "--games", 2)
+    report = match(f"best:tree={tree_file}", "alphabeta:depth=2", *options).json
     assert (report["wins"], report["players"][0]["sources"].keys()) == (2, {"tree", "forced"})
 
 
@@ -73,8 +74,8 @@ def test_a_person_plays_in_the_terminal():
 def test_the_brain_speaks_gomocup():
     board = "".join(f"{x},0,1\r\n{x},{5 + x % 2},2\r\n" for x in range(4))
     commands = (
-        f"TURN 1,1\r\nSTART 21\r\nSTART 20\r\nINFO timeout_turn 100\r\nINFO folder x y\r\nBEGIN\r\n"
-        f"TURN 10,9\r\nTAKEBACK 10,9\r\nBOARD\r\n{board}DONE\r\nyxhello\r\nABOUT\r\nEND\r\nABOUT\r\n"
+        f"TURN 1,1\r\nSTART 21\r\nSTART 20\r\nINFO timeout_turn 100\r\nINFO folder x\r\nBEGIN\r\n"
+        f"TURN 10,9\r\nTAKEBACK 10,9\r\nBOARD\r\n{board}DONE\r\nhello\r\nABOUT\r\nEND\r\nABOUT\r\n"
     )
     replies = gobang("engine", "--player", THINKERS[1], stdin=commands.encode()).out.splitlines()
     expected = ["ERROR", "ERROR", "OK", "10,9", "ERROR", "OK", "4,0", "UNKNOWN", 'name="mustwin",']

@@ -137,8 +137,9 @@ def bytes_equal_to(typing: Any, pointer: Any, index: Any, value: Any) -> Any:
     """A bit for each of the 64 bytes from `pointer[index]` on."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = builder.load(_vector_at(builder, *arguments[:2], ir.IntType(8), 64), align=1)
-        wanted = _spread(builder, arguments[2], lanes.type)
+        start, offset, number = arguments
+        lanes = builder.load(_vector_at(builder, start, offset, ir.IntType(8), 64), align=1)
+        wanted = _spread(builder, number, lanes.type)
         return builder.bitcast(builder.icmp_unsigned("==", lanes, wanted), _INT64)
 
     return types.int64(pointer, types.int64, types.int64), generate

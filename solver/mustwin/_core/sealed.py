@@ -19,6 +19,7 @@ from mustwin._core.errors import DamagedTableError, MisplacedFileError, NewerFor
 from mustwin._core.files import replacing, storage_errors
 
 PAGE = 4096
+_MOST_CHUNK_BYTES = 1 << 30
 _PREFIX = b"mustwin xxh3-64 "
 _SEAL_BYTES = len(_PREFIX) + 17
 # From this version of the HDF5 format on, the library checks its own metadata as it reads.
@@ -65,7 +66,8 @@ def write_whole(
     image = io.BytesIO()
     with h5py.File(image, "w", libver=_HDF5_VERSION, userblock_size=PAGE) as content:
         for name, data in datasets.items():
-            content.create_dataset(name, data=data, compression="gzip", shuffle=True)
+            whole = data.shape if 0 < data.nbytes < _MOST_CHUNK_BYTES else None  # Packs best.
+            content.create_dataset(name, data=data, compression=6, chunks=whole)
         _describe(content, form, attributes)
     line = _seal_line(image, range(0))
     image.seek(0)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin.gobang._rules import BLACK, MOST_K, MOST_SIDE, WHITE, Rules, windows
 from mustwin.gobang._tree_format import DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
@@ -55,17 +56,12 @@ def strategy_wins(
     for window in range(len(board.counts)):
         black = _with_threat(board, window, BLACK, black)
         white = _with_threat(board, window, WHITE, white)
-    wins = black != _NONE or _follows(board, words, step, white)
+    wins = black != _NONE
+    if not wins and _is_step(words, step):
+        wins = _wins(board, words, step, as_int(words[step + MOVE]), as_int(white))
     for ply in range(len(line)):
         _lift(board, line[ply], ply % 2)
     return wins
-
-
-@inlined
-def _follows(board: Any, words: Any, step: int, white_threat: int) -> bool:
-    return _is_step(words, step) and _wins(
-        board, words, step, int(words[step + MOVE]), white_threat
-    )
 
 
 @compiled
@@ -83,9 +79,9 @@ def _wins(board: Any, words: Any, step: int, move: int, white_threat: int) -> bo
             if after == 0 and counter != _NONE:  # Black blocks, and the step still stands.
                 wins = _wins(board, words, step, counter, counter)
             else:
-                after = after or np.int64(words[step + DEFAULT])
+                after = after or as_int(words[step + DEFAULT])
                 wins = _is_step(words, after)
-                wins = wins and _wins(board, words, after, np.int64(words[after + MOVE]), counter)
+                wins = wins and _wins(board, words, after, as_int(words[after + MOVE]), counter)
             _lift(board, reply, WHITE)
     _lift(board, move, BLACK)
     return wins and has_reply
@@ -101,8 +97,8 @@ def _is_step(words: Any, step: Any) -> Any:
 def _listed(words: Any, step: int, reply: int) -> Any:
     for pair in range(step + FIRST_PAIR, step + FIRST_PAIR + 2 * words[step + PAIRS], 2):
         if words[pair] == reply:
-            return np.int64(words[pair + 1])
-    return np.int64(0)
+            return as_int(words[pair + 1])
+    return as_int(0)
 
 
 @subroutine
@@ -133,5 +129,5 @@ def _with_threat(board: Any, window: int, colour: int, threat: int) -> int:
     gap = 0
     for place in range(board.k):
         if board.stones[board.window_cells[window, place]] == _EMPTY:
-            gap = int(np.int64(board.window_cells[window, place]))
+            gap = as_int(board.window_cells[window, place])
     return gap if threat in (_NONE, gap) else _SEVERAL

@@ -4,11 +4,11 @@ import threading
 import time
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled
 from mustwin._core.errors import BadInputError
+from mustwin._core.integers import as_int
 from mustwin.arena._players import Limit
 from mustwin.gobang._position import Position
 from mustwin.gobang.players._thinker import Thinker, seconds_for_move
@@ -51,7 +51,7 @@ def _value_of_move(
     boards: NDArray[Any], move: int, depth: int, alpha: int, sees_fours: bool
 ) -> int:
     place(boards[0], move, ATTACKER)
-    other, lowest = np.int64(BOTH - ATTACKER), np.int64(-2 * WON)
+    other, lowest = as_int(BOTH - ATTACKER), as_int(-2 * WON)
     value = -_value(boards[0], other, depth - 1, lowest, -alpha, sees_fours)
     lift(boards[0], move, ATTACKER)
     return value

@@ -36,7 +36,7 @@ class BestPlayer(Thinker):
 
     def known_move(self, position: Position) -> int | None:
         self.source = "tree"
-        move = self._tree and winning_move(self._tree, position)
+        move = winning_move(self._tree, position) if self._tree else None
         return move if move is not None and position.allows(move) else None
 
     def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:

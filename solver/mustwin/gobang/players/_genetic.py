@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mustwin._core.compiled import compiled
 from mustwin._core.deadline import stop_after
 from mustwin._core.errors import BadInputError
+from mustwin._core.integers import as_int
 from mustwin.arena._players import Limit
 from mustwin.gobang._position import Position
 from mustwin.gobang.players._alpha_beta import WON
@@ -43,7 +44,7 @@ def _fitness(boards: NDArray[Any], moves: NDArray[np.int64]) -> int:
     if fitness > -WON and fives(board, ATTACKER)[0] != NONE:
         fitness = WON - played
     for number in range(top, board.top):
-        lift(board, board.stack[number], np.int64(board.stones[board.stack[number]]))
+        lift(board, board.stack[number], as_int(board.stones[board.stack[number]]))
     board.top = top
     return fitness
 

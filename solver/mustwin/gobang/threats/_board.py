@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin._core.machine import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang._rules import MOST_K, MOST_SIDE, Rules, windows
 
@@ -83,7 +84,7 @@ def set_up(boards: NDArray[Any], line: NDArray[np.int64], first_side: int) -> No
     board = boards[0]
     for cell in range(board.size):
         if board.stones[cell]:
-            lift(board, cell, np.int64(board.stones[cell]))
+            lift(board, cell, as_int(board.stones[cell]))
     for ply in range(len(line)):
         place(board, line[ply], BOTH - first_side if ply & 1 else first_side)
 
@@ -125,7 +126,7 @@ def fives(board: Any, side: int) -> tuple[int, int]:
             if board.is_exact[side >> 4] and is_too_long:
                 continue
             for number in range(board.k):
-                cell = int(np.int64(board.window_cells[window, number]))
+                cell = as_int(board.window_cells[window, number])
                 if board.stones[cell] == 0 and cell != found:
                     if found != NONE:
                         return found, cell

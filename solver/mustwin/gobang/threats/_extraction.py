@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, subroutine
+from mustwin._core.integers import as_int
 from mustwin.gobang.threats._board import ATTACKER, DEFENDER, NONE, fives, lift, place
 from mustwin.gobang.threats._fours import find_fours
 from mustwin.gobang.threats._search import UNEXPANDED, Graph
@@ -18,21 +18,21 @@ def extract(boards: NDArray[Any], graph: Graph, words: Any, index: Any, number: 
     """The step for a proven node with the attacker to move. After FULL, it can be called again."""
     board, node = boards[0], graph.nodes[number]
     if node.step > 0:
-        return int(np.int64(node.step))
+        return as_int(node.step)
     if node.edges == UNEXPANDED:
         return _store_fours(board, words, index)
     edge = node.first_edge
     while graph.nodes[graph.edges[edge].node].proof:
         edge += 1
-    move, defence = np.int64(graph.edges[edge].move), graph.nodes[graph.edges[edge].node]
+    move, defence = as_int(graph.edges[edge].move), graph.nodes[graph.edges[edge].node]
     place(board, move, ATTACKER)
     default = _store_fours(board, words, index) if fives(board, ATTACKER)[0] == NONE else 0
     top, is_full = board.top, default == FULL
     for edge in range(defence.first_edge, defence.first_edge + defence.edges):
-        reply = np.int64(graph.edges[edge].move)
+        reply = as_int(graph.edges[edge].move)
         place(board, reply, DEFENDER)
         if fives(board, DEFENDER)[0] != NONE or not holds(board, words, default):
-            step = extract(boards, graph, words, index, np.int64(graph.edges[edge].node))
+            step = extract(boards, graph, words, index, as_int(graph.edges[edge].node))
             board.stack[board.top], board.stack[board.top + 1] = reply, step
             board.top += 2
             is_full |= step == FULL
@@ -49,7 +49,7 @@ def extract(boards: NDArray[Any], graph: Graph, words: Any, index: Any, number: 
 def _store_fours(board: Any, words: Any, index: Any) -> int:
     """The attacker's win by fours, or 0 if there is none."""
     step, pair = 0, board.stack[board.top : board.top + 2]
-    for ply in range(find_fours(board, np.int64(ATTACKER)) - 1, -1, -1):
+    for ply in range(find_fours(board, as_int(ATTACKER)) - 1, -1, -1):
         pair[0], pair[1] = board.line[2 * ply + 1], step
         step = add_step(words, index, board.line[2 * ply], 0, pair[: 2 if step else 0])
         if step == FULL:

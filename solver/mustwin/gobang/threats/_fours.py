@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin._core.machine import lowest_bit
 from mustwin.gobang.threats._board import (
     ATTACKER,
@@ -31,7 +30,7 @@ def find_fours(board: Any, side: int) -> int:
     """
     for most in (1, 3, MOST_FOURS):
         board.fours_left, board.was_cut = _MOST_TRIES, False
-        length = _extend(board, side, np.int64(0), most)
+        length = _extend(board, side, as_int(0), most)
         if length or not board.was_cut:
             return length
     return 0
@@ -50,7 +49,7 @@ def _extend(board: Any, side: int, ply: int, most: int) -> int:
         while bits and board.fours_left > 0:
             window, bits = first + lowest_bit(bits), bits & bits - 1
             for number in range(board.k if _contains(board, window, needed) else 0):
-                cell = np.int64(board.window_cells[window, number])
+                cell = as_int(board.window_cells[window, number])
                 is_new = board.stones[cell] == 0 and board.marks[ply, cell] != stamp
                 if not is_new or (forced != NONE and cell != forced):
                     continue

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin._core.machine import count_bits
 from mustwin.gobang.threats._board import (
     ATTACKER,
@@ -32,7 +33,7 @@ def merit(board: Any, cell: int, side: int, caution: int) -> int:
     """`caution` is the weight of blocking, where 4 is the usual."""
     total = 0
     for number in range(board.through_count[cell]):
-        content = np.int64(board.counts[board.through[cell, number]])
+        content = as_int(board.counts[board.through[cell, number]])
         own, other = (
             (content & 15, content >> 4) if side == ATTACKER else (content >> 4, content & 15)
         )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin.gobang._tree_format import AT_ONCE, MOVE
 from mustwin.gobang.threats._board import (
     ATTACKER,
@@ -62,15 +63,13 @@ def start(boards: NDArray[Any], graph: Graph, words: Any, guide: int) -> int:
     tally.nodes, tally.edges = 1, 0
     for bucket in range(tally.buckets):
         graph.buckets[bucket] = 0
-    return _node_for(boards[0], graph, words, np.int64(ATTACKER), guide)
+    return _node_for(boards[0], graph, words, as_int(ATTACKER), guide)
 
 
 @compiled
 def deepen(boards: NDArray[Any], graph: Graph, words: Any, root: int) -> None:
     """Until the root is settled, the board's limit is reached, or the graph is full."""
-    _visit(
-        boards[0], graph, words, root, np.int64(ATTACKER), np.int64(INFINITE), np.int64(INFINITE)
-    )
+    _visit(boards[0], graph, words, root, as_int(ATTACKER), as_int(INFINITE), as_int(INFINITE))
 
 
 @compiled
@@ -109,7 +108,7 @@ def _visit(
             or board.visited >= board.limit
         ):
             return
-        move, next_number = np.int64(graph.edges[best].move), np.int64(graph.edges[best].node)
+        move, next_number = as_int(graph.edges[best].move), as_int(graph.edges[best].node)
         child, patience = graph.nodes[next_number], second + second // 2 + 1
         if attacks:
             limits = min(most_proof, patience), most_disproof - total + child.disproof
@@ -127,7 +126,7 @@ def _expand(board: Any, graph: Graph, words: Any, node: Any, side: int) -> None:
     is_forced = _list_moves(board, side, tally.is_complete)
     node.first_edge, node.edges = tally.edges, 0
     for number in range(top, board.top):
-        move, guide = board.stack[number], np.int64(node.guide)
+        move, guide = board.stack[number], as_int(node.guide)
         place(board, move, side)
         if guide and side == ATTACKER and not is_forced and words[guide + MOVE] != move:
             guide = 0
@@ -150,7 +149,7 @@ def _expand(board: Any, graph: Graph, words: Any, node: Any, side: int) -> None:
 def _list_moves(board: Any, side: int, is_complete: bool) -> bool:
     """Returns whether the move is forced."""
     block = fives(board, ATTACKER + DEFENDER - side)[0]
-    length = find_fours(board, np.int64(ATTACKER)) if block == NONE and side == DEFENDER else 0
+    length = find_fours(board, as_int(ATTACKER)) if block == NONE and side == DEFENDER else 0
     begin_list(board)
     if block != NONE:
         add_to_list(board, block)
@@ -168,9 +167,9 @@ def _list_moves(board: Any, side: int, is_complete: bool) -> bool:
 def _node_for(board: Any, graph: Graph, words: Any, side: int, guide: int) -> int:
     tally = graph.tally[0]
     bucket = board.key & tally.buckets - 1
-    number = np.int64(graph.buckets[bucket])
+    number = as_int(graph.buckets[bucket])
     while number and graph.nodes[number].key != board.key:
-        number = np.int64(graph.nodes[number].next_alike)
+        number = as_int(graph.nodes[number].next_alike)
     if number:
         return int(number)
     number = tally.nodes
@@ -192,8 +191,8 @@ def _before_attack(board: Any, words: Any, node: Any, is_complete: bool) -> tupl
         node.step = AT_ONCE
     elif fives(board, DEFENDER)[1] != NONE or (is_complete and cannot_win(board, ATTACKER, True)):
         return INFINITE, 0
-    elif not find_fours(board, np.int64(ATTACKER)):
-        if not holds(board, words, np.int64(node.guide)):
+    elif not find_fours(board, as_int(ATTACKER)):
+        if not holds(board, words, as_int(node.guide)):
             return int(_UNIT * difficulty(board)) + 1, _UNIT
         node.step = node.guide
     return 0, INFINITE
@@ -210,9 +209,9 @@ def _before_defence(board: Any, guide: int, is_complete: bool) -> tuple[int, int
         return INFINITE, 0
     replies = _REPLIES_TO_A_FOUR
     if block == NONE:
-        if is_complete and find_fours(board, np.int64(DEFENDER)):
+        if is_complete and find_fours(board, as_int(DEFENDER)):
             return INFINITE, 0
-        length = find_fours(board, np.int64(ATTACKER))
+        length = find_fours(board, as_int(ATTACKER))
         if length == 0 and not is_complete:
             return INFINITE, 0
         top = begin_list(board)

@@ -5,9 +5,8 @@ Where the default is a win by fours, only the replies that could spoil it are pl
 
 from typing import Any
 
-import numpy as np
-
 from mustwin._core.compiled import compiled, inlined
+from mustwin._core.integers import as_int
 from mustwin.gobang._tree_format import DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 from mustwin.gobang.threats._board import (
     ATTACKER,
@@ -29,7 +28,7 @@ from mustwin.gobang.threats._steps import listed_after
 def holds(board: Any, words: Any, step: int) -> bool:
     """With the attacker to move, who has no five. A strategy too large to check does not hold."""
     board.steps_left = board.most_steps
-    return step >= FIRST_STEP and _holds(board, words, step, np.int64(words[step + MOVE]))
+    return step >= FIRST_STEP and _holds(board, words, step, as_int(words[step + MOVE]))
 
 
 @compiled
@@ -49,8 +48,8 @@ def _holds(board: Any, words: Any, step: int, move: int) -> bool:
             if after == 0 and counter != NONE:
                 wins = _holds(board, words, step, counter)
             else:
-                after = after or np.int64(words[step + DEFAULT])
-                wins = after != 0 and _holds(board, words, after, np.int64(words[after + MOVE]))
+                after = after or as_int(words[step + DEFAULT])
+                wins = after != 0 and _holds(board, words, after, as_int(words[after + MOVE]))
             lift(board, reply, DEFENDER)
     board.top = start
     lift(board, move, ATTACKER)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core.compiled import compiled, inlined, subroutine
+from mustwin._core.integers import as_int
 from mustwin.gobang._tree_format import AT_ONCE, DEFAULT, FIRST_PAIR, FIRST_STEP, PAIRS
 
 Words = NDArray[np.int32]
@@ -53,14 +54,14 @@ def _length(words: Any, step: int) -> Any:
 def listed_after(words: Any, step: int, reply: int) -> Any:
     for pair in range(step + FIRST_PAIR, step + _length(words, step), 2):
         if words[pair] == reply:
-            return np.int64(words[pair + 1])
-    return np.int64(0)
+            return as_int(words[pair + 1])
+    return as_int(0)
 
 
 @subroutine
 def add_step(words: Any, index: Any, move: int, default: int, pairs: Any) -> int:
     """`pairs` lists replies and their steps in turn. Returns FULL if it does not fit."""
-    step = np.int64(words[0])
+    step = as_int(words[0])
     if step + FIRST_PAIR + len(pairs) > len(words):
         return FULL
     words[step], words[step + DEFAULT], words[step + PAIRS] = move, default, len(pairs) // 2
@@ -84,7 +85,7 @@ def _indexed(words: Any, index: Any, step: Any) -> int:
         while number < length and words[index[slot] + number] == words[step + number]:
             number += 1
         if number == length:
-            return int(np.int64(index[slot]))
+            return as_int(index[slot])
         slot = slot + 1 & len(index) - 1
     index[slot] = step
     return int(step)
@@ -92,7 +93,7 @@ def _indexed(words: Any, index: Any, step: Any) -> int:
 
 @compiled
 def _index_all(words: Words, index: Words) -> None:
-    step = np.int64(FIRST_STEP)
+    step = as_int(FIRST_STEP)
     while step < words[0]:
         _indexed(words, index, step)
         step += _length(words, step)

@@ -44,17 +44,16 @@ class Node:
 
     def settle(self) -> None:
         """Takes the result that follows from the children's, if one does."""
-        results = {child.result for child in self.children.values()}
         if self.result != UNKNOWN:
             return
-        if self.is_black and (self.strategy or WIN in results):
-            self.result = WIN
-        elif (self.is_black and self.untried == [] and UNKNOWN not in results) or (
-            not self.is_black and NO_WIN in results
-        ):
-            self.result = NO_WIN
-        elif not self.is_black and not self.unexamined and UNKNOWN not in results:
-            self.result = WIN
+        results = {child.result for child in self.children.values()}
+        if self.is_black:
+            is_won = self.strategy > 0 or WIN in results
+            is_lost = self.untried == [] and UNKNOWN not in results
+        else:
+            is_lost = NO_WIN in results or len(self.line) == len(self.answers)  # A full board.
+            is_won = not (is_lost or self.unexamined or UNKNOWN in results)
+        self.result = WIN if is_won else NO_WIN if is_lost else UNKNOWN
 
     def kept_children(self) -> dict[int, "Node"]:
         """Once Black has a win, its other tries are of no use."""
