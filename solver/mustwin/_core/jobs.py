@@ -1,6 +1,8 @@
 """Parallel work on threads, for loops that release the GIL."""
 
+import contextlib
 import itertools
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -31,15 +33,35 @@ def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) 
         with lock:
             loop()
 
+    with _interrupted_only_once():
+        try:
+            joblib.Parallel(n_jobs=len(loops), backend="threading", batch_size=1)(
+                joblib.delayed(run)(*pair) for pair in zip(loops, running, strict=True)
+            )
+        finally:
+            stop()
+            for lock in running:
+                with lock:
+                    pass
+
+
+@contextlib.contextmanager
+def _interrupted_only_once() -> Iterator[None]:
+    """A second Ctrl-C would free memory that the threads are still using."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
     try:
-        joblib.Parallel(n_jobs=len(loops), backend="threading", batch_size=1)(
-            joblib.delayed(run)(*pair) for pair in zip(loops, running, strict=True)
-        )
+        yield
     finally:
-        stop()
-        for lock in running:
-            with lock:
-                pass
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -> None:

@@ -50,6 +50,10 @@ def test_a_worker_may_die_in_mid_build(address, start_workers, tmp_path, coarse_
         time.sleep(0.002)
     workers[0].kill()
     assert build.poll() is None
+    workers[1].kill()  # The build must now wait, and not do the work itself.
+    while "No worker is left" not in build.stderr.readline():
+        assert build.poll() is None
+    start_workers(1)
     result = finish(build)
     assert (result.status, len(digests(tmp_path))) == (0, 10), result.err
     assert digests(tmp_path).items() <= digests(coarse_folder).items()

@@ -123,6 +123,8 @@ def _listed(folder: Path) -> list[Spec]:
     for name in file_names(folder):
         if name.endswith(".h5") and not Spec.of_file_name(name) and name not in OPENING_FILES:
             print(f"Ignoring {name!r}: no table has that name.", file=sys.stderr)
+        elif name.endswith(".partial") and Spec.of_file_name(name.removesuffix(".partial")):
+            print(f"{name} is unfinished. Its build can go on, or delete it.", file=sys.stderr)
     return specs_in(folder)
 
 

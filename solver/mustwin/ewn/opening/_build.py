@@ -58,9 +58,12 @@ def _book_to_grow(folder: Path, depth: int | None) -> Book:
     if own := BOOK.own(folder):
         _require_depth(own, depth)
         return own.content
-    if depth is None or BOOK.shipped.content.method.depth == depth:
-        return BOOK.shipped.content
-    return empty_book(method_for(5, depth))
+    shipped = BOOK.shipped.content
+    method = method_for(5, depth or shipped.method.depth)
+    if shipped.method == method:
+        return shipped
+    say(f"Starting an empty book, which takes the place of the shipped one for {folder}.")
+    return empty_book(method)
 
 
 def _setup_table(folder: Path, depth: int | None, jobs: int, must_stop: MustStop) -> SetupTable:
@@ -69,10 +72,13 @@ def _setup_table(folder: Path, depth: int | None, jobs: int, must_stop: MustStop
     if unfinished:
         _require_depth(unfinished, depth)
         depth = unfinished.content.method.depth
-    elif depth is None or depth == table.method.depth:
-        return table
-    elif own and depth < table.method.depth:
-        _require_depth(own, depth)
+        say(f"The book grows again once {unfinished.path} is finished, or deleted.")
+    else:
+        depth = depth or table.method.depth
+        if table.method == method_for(5, depth):
+            return table
+        if depth < table.method.depth:
+            raise BadInputError(f"The set-up table in use already has depth {table.method.depth}.")
     path, earlier = folder / UNFINISHED_SETUPS.name, unfinished and unfinished.content
     table = build_setup_table(STANDARD, method_for(5, depth), earlier, path, jobs, must_stop)
     if table.is_complete:

@@ -37,12 +37,7 @@ class Kind(Generic[Content]):
             if not path.exists():
                 return None
         try:
-            content = self._read(path)
-            if content.method.evaluator != evaluator_for(5):
-                raise DamagedTableError(
-                    f"{path} comes from the evaluator {quoted(content.method.evaluator)}, and "
-                    f"this mustwin has {quoted(evaluator_for(5))}."
-                )
+            content = self._checked(path)
         except NewerFormatError:
             raise
         except DamagedTableError as error:
@@ -50,13 +45,28 @@ class Kind(Generic[Content]):
             raise type(error)(f"{error} Set it aside with: {cure}") from error
         return Found(path, content)
 
+    def _checked(self, path: Path) -> Content:
+        content = self._read(path)
+        if content.method.evaluator != evaluator_for(5):
+            raise DamagedTableError(
+                f"{path} comes from the evaluator {quoted(content.method.evaluator)}, and this "
+                f"mustwin has {quoted(evaluator_for(5))}."
+            )
+        return content
+
     def in_use(self, tables: Tables | None) -> Found[Content]:
         """Warns of a file that cannot be used, and takes the shipped one instead."""
         try:
-            return (self.own(tables.folder) if tables else None) or self.shipped
+            own = self.own(tables.folder) if tables else None
         except MustwinError as error:
             logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
-            return self.shipped
+            own = None
+        return own or self._sound_shipped
+
+    @functools.cached_property
+    def _sound_shipped(self) -> Found[Content]:
+        """Fails after the evaluator is trained anew, until the shipped files are too."""
+        return Found(SHIPPED / self.name, self._checked(SHIPPED / self.name))
 
     @functools.cached_property
     def shipped(self) -> Found[Content]:

@@ -105,6 +105,9 @@ def _solve(plan: Plan, survey: Survey, cluster: "Cluster | None") -> tuple[int, 
         with progress("Building", entries, "entries") as advance:
             run(advance)
         return entries, time.perf_counter() - start
+    except KeyboardInterrupt:
+        say("Interrupted. The same command goes on from here.")
+        raise
     finally:
         for draft in drafts:
             draft.close()

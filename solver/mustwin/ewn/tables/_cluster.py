@@ -8,6 +8,7 @@ a level starts only when the one above is done.
 import contextlib
 import itertools
 import os
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,12 +18,13 @@ import joblib
 
 from mustwin._core.errors import BadInputError, ConnectionFailedError, MustwinError
 from mustwin._core.files import storage_errors
+from mustwin._core.progress import say
 from mustwin.ewn.tables._cluster_worker import code_version, release, solve_slabs
 from mustwin.ewn.tables._draft import Draft
 from mustwin.ewn.tables._plan import read_only_once
 from mustwin.ewn.tables._spec import Spec
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _WATCH_SECONDS = 10, 1
 _TASKS_A_WAVE = 4  # For each thread.
 _MOST_SLABS_A_TASK = 256  # About a second of work, which is what a lost worker costs.
 
@@ -68,7 +70,8 @@ class Cluster:
         self._passing = read_only_once([draft.layout.spec for draft in drafts])
         try:
             with (
-                joblib.parallel_config("dask"),
+                _dask_backend(),
+                self._watching_workers(),
                 joblib.Parallel(-1, batch_size=1, pre_dispatch="all") as parallel,
             ):
                 for _, group in itertools.groupby(drafts, lambda draft: draft.layout.spec.stones):
@@ -80,6 +83,26 @@ class Cluster:
                 f"The cluster failed ({type(error).__name__}: {error}). "
                 "The same command goes on from here."
             ) from error
+
+    @contextlib.contextmanager
+    def _watching_workers(self) -> Iterator[None]:
+        """The build waits for new workers if all are lost, and says so."""
+        is_over = threading.Event()
+
+        def watch() -> None:
+            had_workers = True
+            with contextlib.suppress(Exception):  # A lost scheduler is reported by the build.
+                while not is_over.wait(_WATCH_SECONDS):
+                    has_workers = bool(self._client.nthreads())
+                    if had_workers and not has_workers:
+                        say("No worker is left. Waiting for one: start some with dask worker.")
+                    had_workers = has_workers
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_over.set()
 
     def _run_together(
         self, parallel: Any, drafts: list[Draft], on_entries: Callable[[int], None]
@@ -118,6 +141,15 @@ class Cluster:
         ]
         for start in range(0, len(tasks), _TASKS_A_WAVE * threads):
             yield tasks[start : start + _TASKS_A_WAVE * threads]
+
+
+@contextlib.contextmanager
+def _dask_backend() -> Iterator[None]:
+    with joblib.parallel_config("dask"):
+        backend, _ = joblib.parallel.get_active_backend()
+        # Told of a single thread, joblib would do the work in this process.
+        backend.effective_n_jobs = lambda n_jobs: 2
+        yield
 
 
 @contextlib.contextmanager

@@ -18,11 +18,15 @@ from mustwin.ewn.tables._spec import Spec
 from mustwin.ewn.tables._steps import steps_for
 from mustwin.ewn.tables._view import View
 
+_BUILDER = ("_core/*.py", "ewn/*.py", "ewn/tables/*.py")
+
 
 @functools.cache
 def code_version() -> str:
     """The release, and a hash of the builder, which also tells checkouts apart."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    package = Path(__file__).parents[2]
+    paths = (path for part in _BUILDER for path in sorted(package.glob(part)))
+    sources = b"".join(path.read_bytes() for path in paths)
     return f"{metadata.version('mustwin')}+{hashlib.sha256(sources).hexdigest()[:8]}"
 
 
