@@ -53,7 +53,10 @@ def with_one_strategy_for_all(tree):
         (with_last_leaf(IN_THE_TREE), "has no answer"),
         (with_last_leaf(AT_ONCE), "does not win"),
         (with_one_strategy_for_all, "does not win"),
-        (lambda tree: tree._replace(words=tree.words[::-1].copy()), "does not win"),
+        (
+            lambda tree: tree._replace(words=np.concatenate([tree.words[:2], tree.words[:1:-1]])),
+            "does not win",
+        ),
         (lambda tree: tree._replace(moves=[(224,), *tree.moves[1:]]), "no move that leads"),
         (lambda tree: tree._replace(words=tree.words[:9]), "damaged"),
         (lambda tree: tree._replace(answers=tree.answers[1:]), "damaged"),
@@ -79,6 +82,13 @@ def test_a_strategy_of_one_move_wins_only_with_an_open_four(moves, move, wins):
     rules = Rules()
     words = np.array([5, 0, rules.read_cell(move), 0, 0], np.int32)
     assert strategy_wins(empty_board(rules), words, np.array(rules.read_cells(moves)), 2) == wins
+
+
+def test_strategies_that_do_not_fit_together_are_never_run(tree_file, tmp_path):
+    tree = read_tree(tree_file)
+    tree.words[-1] = 10**9
+    write_tree(tmp_path / "odd.h5", tree)
+    assert "do not fit together" in gobang("tree", tmp_path / "odd.h5").err
 
 
 def test_a_full_board_is_no_win(tmp_path):

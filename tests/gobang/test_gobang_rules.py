@@ -92,6 +92,7 @@ def test_a_record_is_read_back(tmp_path, encoding):
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\n0,3,0", "line 3"),
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\noops\n9,9,0", "line 3"),
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\n8,8,0", "h8 is taken"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n1O,8,1500", "line 3"),
         ("Piskvorky 15x15, 11:11, 0\n", "no moves"),
     ],
 )

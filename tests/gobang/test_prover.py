@@ -143,3 +143,9 @@ def test_removing_a_line_withdraws_the_proofs_above_it(tmp_path, tree_file):
     assert gobang("verify", path, "--json").json["not_certified"] == [QUIET_WIN]
     assert gobang("prove", QUIET_WIN, "--tree", path, "--json").json["result"] == "win"
     assert gobang("tree", path, "a5", "--remove").status == 2
+    assert gobang("tree", path, QUIET_WIN, move, "--remove", "--json").json["result"] == "unknown"
+
+
+def test_the_shipped_tree_is_not_changed():
+    for arguments in (("prove", "h8", "--tree", "shipped"), ("tree", "shipped", "h8", "--remove")):
+        assert "Copy" in gobang(*arguments).err

@@ -12,7 +12,8 @@ from mustwin.gobang._rules import Line, Rules
 _MOST_BYTES = 100_000
 _HEADER = re.compile(r"piskvorky\s*([0-9]{1,3})\s*x\s*([0-9]{1,3})", re.IGNORECASE)
 _MOVE = re.compile(r"([0-9]{1,3}),([0-9]{1,3})(?:,-?[0-9]+)?,?")
-_LIKE_A_MOVE = re.compile(r"-?[0-9]+(\W+[0-9]+)+\W*")
+# Also a garbled or cut one. A player's name has longer words.
+_LIKE_A_MOVE = re.compile(r"-?[0-9]+(\W+[0-9]+)+\W*|\w{1,2},\w{0,2}(,\w*)?")
 
 
 def read_psq(path: Path, rules: Rules) -> Line:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin._core import sealed
-from mustwin._core.errors import BadInputError, DamagedTableError
+from mustwin._core.errors import DamagedTableError
 from mustwin.gobang._rules import Line, Rule, Rules, checked_rules
 
 TREE_FORMAT = sealed.Format("mustwin gobang tree", 1)
@@ -57,7 +57,7 @@ def read_tree(path: Path) -> Stored:
         lists: dict[str, Any] = {name: _lines(content[name], rules) for name in _LISTS}
         tree = Stored(rules, content["seconds"], **lists, **{n: content[n] for n in _ARRAYS})
         _require_shapes(tree)
-    except (BadInputError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise DamagedTableError(f"{path} is damaged: its parts do not fit together.") from error
     return tree
 
@@ -79,6 +79,8 @@ def _require_shapes(tree: Stored) -> None:
         or any(array.dtype != np.int32 for array in (*references, tree.words))
         or any(((a < IN_THE_TREE) | (a >= len(tree.words))).any() for a in references)
         or not np.isin(tree.results, RESULTS).all()
+        or (tree.words.ndim, tree.words[0]) != (1, len(tree.words))
+        or not isinstance(tree.rules.k, int)
         or tree.rules.rule == Rule.RENJU
     ):
         raise ValueError

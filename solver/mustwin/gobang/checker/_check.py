@@ -25,7 +25,14 @@ class Checker:
         self.claims: list[int] = np.flatnonzero(tree.results == WIN).tolist()
         self._claimed = {tree.rules.key(tree.lines[node]) for node in self.claims}
 
-    def is_claimed(self, line: Line) -> bool:
+    def certifies(self, line: Line) -> bool:
+        try:
+            Position(self._tree.rules).play(*line).require_unfinished()
+        except BadInputError:
+            return False
+        return self._is_claimed(line)
+
+    def _is_claimed(self, line: Line) -> bool:
         return self._tree.rules.key(line) in self._claimed
 
     def check_all(self, jobs: int, advance: Callable[[int], None]) -> None:
@@ -51,7 +58,7 @@ class Checker:
     def _check_black(self, position: Position, moves: Line, strategy: int) -> None:
         if strategy > 0:
             self._replay(self._board.copy(), position.line, strategy)
-        elif not moves or not self.is_claimed(position.play(moves[0]).line):
+        elif not moves or not self._is_claimed(position.play(moves[0]).line):
             raise self._false(position.line, "Black has no move that leads to a proven node")
 
     def _check_white(self, position: Position, answers: list[int]) -> None:
@@ -62,7 +69,7 @@ class Checker:
                 raise self._false(after.line, "the game ends without a win for Black")
             if answers[reply] > 0:
                 self._replay(board, after.line, answers[reply])
-            elif not self.is_claimed(after.line):
+            elif not self._is_claimed(after.line):
                 raise self._false(after.line, "this reply has no answer")
 
     def _replay(self, board: np.ndarray, line: Line, strategy: int) -> None:

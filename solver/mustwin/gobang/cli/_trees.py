@@ -15,6 +15,7 @@ from mustwin.gobang._position import Position
 from mustwin.gobang._psq import read_psq
 from mustwin.gobang._rules import Rule, Rules
 from mustwin.gobang.cli._options import Board, K, Moves, RuleOption, position_after, rules_from
+from mustwin.gobang.tree._shipped import tree_path
 
 _VERDICTS = {
     "win": "Black wins, against every reply",
@@ -43,6 +44,7 @@ def prove(
 ) -> None:
     """Prove that Black wins after these moves."""
     check_minutes(minutes)
+    tree = tree and tree_path(tree)
     rules = _rules_for(tree, board, k, rule)
     position, status = position_after(rules, moves), 0
     position.require_unfinished()
@@ -84,12 +86,12 @@ def verify(file: TreeFile, jobs: Jobs = None, as_json: Json = False) -> None:
     from mustwin.gobang._tree_format import read_tree
     from mustwin.gobang.checker._check import Checker
 
-    stored = read_tree(_path_of(file))
+    stored = read_tree(tree_path(file))
     checker = Checker(stored)
     with progress("Verifying", len(checker.claims), "nodes") as advance:
         checker.check_all(jobs or all_cores(), advance)
-    wins = [stored.rules.text(root) for root in stored.roots if checker.is_claimed(root)]
-    others = [stored.rules.text(root) for root in stored.roots if not checker.is_claimed(root)]
+    wins = [stored.rules.text(root) for root in stored.roots if checker.certifies(root)]
+    others = [stored.rules.text(root) for root in stored.roots if not checker.certifies(root)]
     if as_json:
         counts = {
             "valid": True,
@@ -99,7 +101,7 @@ def verify(file: TreeFile, jobs: Jobs = None, as_json: Json = False) -> None:
         }
         print_json(counts | _rules_report(stored.rules))
         return
-    print(f"{stored.rules}: {counted(len(checker.claims), 'node')} claim a win, all rightly.")
+    print(f"{stored.rules}: every claim holds, in {counted(len(checker.claims), 'won node')}.")
     for title, lines in (("Black wins after", wins), ("Not certified", others)):
         if lines:
             print(_listing(title, [line or "no moves" for line in lines]))
@@ -120,15 +122,15 @@ def tree(
     as_json: Json = False,
 ) -> None:
     """Show what a tree knows after these moves, or add and remove lines."""
-    from mustwin.gobang._tree_format import read_tree, write_tree
+    from mustwin.gobang._tree_format import write_tree
     from mustwin.gobang.tree import _editing, _lookup, _nodes, _project
 
-    path, is_edit = _path_of(file), add or remove or psq
+    path, is_edit = tree_path(file), add or remove or psq
     rules = _rules_for(path, board, k, rule)
     position = position_after(rules, moves)
-    if (add and remove) or ((add or remove) and not moves) or (is_edit and path != file):
-        raise BadInputError("Give a file of your own, and moves with either --add or --remove.")
-    if is_edit:
+    if (add and remove) or ((add or remove) and not moves):
+        raise BadInputError("Give moves with either --add or --remove.")
+    if is_edit and (path.exists() or not remove):
         hints = [position] * add + [
             Position(rules, read_psq(record, rules)) for record in psq or []
         ]
@@ -138,10 +140,9 @@ def tree(
             if remove:
                 _editing.remove_line(grown, position.line)
             write_tree(path, grown.stored())
-    else:
-        grown = _nodes.tree_of(read_tree(path))
+    grown = _nodes.load_tree(path)  # Without what an edit has cut off.
     report = _lookup.description(grown, position) | _rules_report(grown.rules)
-    report["lines"] = _project.named_lines(grown, position.line)
+    report["lines"] = _lookup.named_lines(grown, position.line)
     print_json(report) if as_json else print(_browsing_text(position, report))
 
 
@@ -159,12 +160,6 @@ def _listing(title: str, names: list[str]) -> str:
     return textwrap.fill(
         f"{title}: {', '.join(names[:_MOST_LISTED])}{more}", 100, subsequent_indent="  "
     )
-
-
-def _path_of(file: Path) -> Path:
-    from mustwin.gobang.tree._shipped import SHIPPED_TREE
-
-    return SHIPPED_TREE if str(file) == "shipped" and not file.exists() else file
 
 
 def _rules_for(path: Path | None, board: str | None, k: int | None, rule: Rule | None) -> Rules:

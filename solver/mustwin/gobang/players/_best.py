@@ -8,14 +8,14 @@ from mustwin._core.errors import BadInputError
 from mustwin.arena._players import Limit
 from mustwin.gobang._position import Position
 from mustwin.gobang._rules import Rules
-from mustwin.gobang._tree_format import FIRST_STEP, MOVE, read_tree
+from mustwin.gobang._tree_format import FIRST_STEP, MOVE
 from mustwin.gobang.players._alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players._thinker import Thinker, seconds_for_move
 from mustwin.gobang.threats._searcher import Searcher
 from mustwin.gobang.threats._steps import Store
 from mustwin.gobang.tree._lookup import winning_move
-from mustwin.gobang.tree._nodes import tree_of
-from mustwin.gobang.tree._shipped import SHIPPED_TREE
+from mustwin.gobang.tree._nodes import load_tree
+from mustwin.gobang.tree._shipped import tree_path
 
 _MOST_SECONDS = 3600
 _SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE = 0.25, 0.4
@@ -26,11 +26,11 @@ _MOVES_TO_DEFEND_WITH = 40
 class BestPlayer(Thinker):
     """`source` says where the last move came from: tree, threats, search, or forced."""
 
-    def __init__(self, seconds: float = 1.0, tree: str | None = None) -> None:
+    def __init__(self, seconds: float = 1.0, tree: str = "shipped") -> None:
         if not 0 < seconds <= _MOST_SECONDS:
             raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
-        path = SHIPPED_TREE if tree is None else Path(tree).expanduser()
-        self._seconds, self._tree = seconds, None if tree == "no" else tree_of(read_tree(path))
+        path = tree_path(Path(tree))
+        self._seconds, self._tree = seconds, None if tree == "no" else load_tree(path)
         super().__init__()
         Searcher(Rules(), Store()).warm_up()
 

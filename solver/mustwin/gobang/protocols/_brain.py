@@ -64,7 +64,7 @@ class Brain:
                 return self._move(self._position_of(list(dict.fromkeys(rows))))
             case "INFO":
                 key, _, value = rest.lower().partition(" ")
-                if value.strip().lstrip("-").isdecimal() and len(value) < 20:
+                if value.removeprefix("-").isdecimal() and len(value) < 20:
                     self._info[key] = int(value)
                 return None
             case "ABOUT":
@@ -91,7 +91,11 @@ class Brain:
         if len(other) - len(own) not in (0, 1) or len({*own, *other}) < len(rows):
             raise BadInputError("no game leads to this board with us to move")
         pairs = itertools.zip_longest(*((own, other) if len(own) == len(other) else (other, own)))
-        return Position(self._rules, tuple(c for pair in pairs for c in pair if c is not None))
+        line = tuple(cell for pair in pairs for cell in pair if cell is not None)
+        position = Position(self._rules, line)
+        if any(position.completes_row(cell, ply % 2) for ply, cell in enumerate(line)):
+            raise BadInputError("this game is over")
+        return position
 
     def _move(self, position: Position) -> str:
         has_clock = self._info.get("timeout_match") != 0

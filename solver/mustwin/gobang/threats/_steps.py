@@ -92,6 +92,35 @@ def _indexed(words: Any, index: Any, step: Any) -> int:
 
 
 @compiled
+def are_well_formed(words: Words, references: Words, cells: int, is_step: NDArray[np.bool]) -> bool:
+    """Other compiled code checks no bounds. `is_step` is scratch space, all false."""
+    is_step[0], step = True, FIRST_STEP
+    while step < len(words):
+        if step + FIRST_PAIR > len(words) or not step + FIRST_PAIR <= step + _length(
+            words, step
+        ) <= len(words):
+            return False
+        for number in range(_length(words, step)):
+            word = words[step + number]
+            if number != PAIRS and not 0 <= word < (step if _is_reference(number) else cells):
+                return False
+            if _is_reference(number) and word != AT_ONCE and not is_step[word]:
+                return False
+        is_step[step] = True
+        step += _length(words, step)
+    for reference in references:  # noqa: SIM110 - numba has no generators.
+        if reference > AT_ONCE and not is_step[reference]:
+            return False
+    return True
+
+
+@inlined
+def _is_reference(number: int) -> bool:
+    """Whether this word of a step names another step."""
+    return number == DEFAULT or (number > FIRST_PAIR and number % 2 == 0)
+
+
+@compiled
 def _index_all(words: Words, index: Words) -> None:
     step = as_int(FIRST_STEP)
     while step < words[0]:
@@ -116,9 +145,8 @@ def _compact(words: Words, references: Words, starts: Words, new_place: Words) -
     for step in starts[:count]:
         length = _length(words, step) if new_place[step] else 0
         for number in range(length):
-            is_step = number == DEFAULT or (number > FIRST_PAIR and number % 2 == 0)
             word = words[step + number]
-            words[used + number] = new_place[word] if is_step else word
+            words[used + number] = new_place[word] if _is_reference(number) else word
         new_place[step], used = used, used + length
     words[0] = used
     for number in range(len(references)):

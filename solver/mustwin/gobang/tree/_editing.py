@@ -30,11 +30,12 @@ def remove_line(tree: Tree, line: Line) -> None:
     if before and not before[0].is_black and before[0].answers[before[1][line[-1]]] > 0:
         before[0].answer(before[1][line[-1]], NOT_EXAMINED)
         was_leaf = True
-    if gone is None and not was_leaf:
-        raise BadInputError(f"The tree has no node for '{tree.rules.text(line)}'.")
     key = tree.rules.key(line)
+    roots = [root for root in tree.roots if tree.rules.key(root[: len(line)]) != key]
+    if gone is None and not was_leaf and roots == tree.roots:
+        raise BadInputError(f"The tree has no node for '{tree.rules.text(line)}'.")
     tree.nodes.pop(key, None)
-    tree.roots = [root for root in tree.roots if tree.rules.key(root[: len(line)]) != key]
+    tree.roots = roots
     for node in tree.nodes.values():
         for move in [move for move, child in node.children.items() if child is gone]:
             del node.children[move]

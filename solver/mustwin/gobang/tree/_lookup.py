@@ -9,7 +9,7 @@ from mustwin.gobang._tree_format import (
     FIRST_PAIR,
     FIRST_STEP,
     MOVE,
-    NOT_EXAMINED,
+    NO_WIN,
     PAIRS,
     RESULT_NAMES,
     UNKNOWN,
@@ -73,26 +73,39 @@ def _five(position: Position, colour: int) -> int | None:
     return next((cell for cell in empty if position.completes_row(cell, colour)), None)
 
 
+def result_of(tree: Tree, position: Position) -> int:
+    """Also of a position within a leaf's strategy."""
+    if position.is_over:
+        return WIN if position.winner == BLACK else NO_WIN
+    node = tree.find(position.line)
+    if node and node.result != UNKNOWN:
+        return node.result
+    if position.mover == BLACK:
+        return UNKNOWN if winning_move(tree, position) is None else WIN
+    replies = map(position.play, position.legal_moves)
+    return WIN if all(result_of(tree, after) == WIN for after in replies) else UNKNOWN
+
+
 def description(tree: Tree, position: Position) -> dict[str, Any]:
-    """What the tree says of a position and of each way on."""
-    rules, found = tree.rules, oriented(tree, position.line)
-    node, image = found or (None, [])
+    """What the tree says of a position, and of each way on that it knows."""
+    node, image = oriented(tree, position.line) or (None, [])
+    known = [image.index(move) for move in node.children] if node else []
     if position.mover == BLACK:
         best = winning_move(tree, position)
-        tried = {image.index(m): c.result for m, c in node.children.items()} if node else {}
-        ways = ({} if best is None else {best: WIN}) | tried
-        result = WIN if best is not None else node.result if node else UNKNOWN
+        ways = {} if best is None else {best: WIN}
+        ways |= {move: result_of(tree, position.play(move)) for move in known if move != best}
     else:
-        ways = {}
-        for reply in position.legal_moves:
-            if winning_move(tree, Position(rules, (*position.line, reply))) is not None:
-                ways[reply] = WIN
-            elif node and node.answers[image[reply]] != NOT_EXAMINED:
-                ways[reply] = node.children[image[reply]].result
-        is_covered = bool(ways) and list(ways.values()).count(WIN) == len(position.legal_moves)
-        result = WIN if is_covered or position.winner == BLACK else node.result if node else UNKNOWN
+        ways = {move: result_of(tree, position.play(move)) for move in position.legal_moves}
+        ways = {move: result for move, result in ways.items() if result != UNKNOWN or move in known}
     return {
-        "moves": rules.text(position.line),
-        "result": RESULT_NAMES[result],
-        "next": {rules.name(cell): RESULT_NAMES[outcome] for cell, outcome in ways.items()},
+        "moves": tree.rules.text(position.line),
+        "result": RESULT_NAMES[result_of(tree, position)],
+        "next": {tree.rules.name(move): RESULT_NAMES[result] for move, result in ways.items()},
     }
+
+
+def named_lines(tree: Tree, start: Line) -> dict[str, str]:
+    """The results of the lines that were asked for or added, which go on from `start`."""
+    longer = (root for root in tree.roots if len(root) > len(start) and root[: len(start)] == start)
+    results = {root: result_of(tree, Position(tree.rules, root)) for root in longer}
+    return {tree.rules.text(root): RESULT_NAMES[result] for root, result in results.items()}

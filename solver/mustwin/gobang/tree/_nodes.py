@@ -4,12 +4,22 @@ A node's cells are those of its own `line`, which may be an image of the one tha
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
+from mustwin._core.errors import DamagedTableError
 from mustwin.gobang._rules import BLACK, Key, Line, Rules
-from mustwin.gobang._tree_format import IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, WIN, Stored
-from mustwin.gobang.threats._steps import Store
+from mustwin.gobang._tree_format import (
+    IN_THE_TREE,
+    NO_WIN,
+    NOT_EXAMINED,
+    UNKNOWN,
+    WIN,
+    Stored,
+    read_tree,
+)
+from mustwin.gobang.threats._steps import Store, are_well_formed
 
 
 class Node:
@@ -114,7 +124,12 @@ class Tree:
         )
 
 
-def tree_of(stored: Stored) -> Tree:
+def load_tree(path: Path) -> Tree:
+    stored = read_tree(path)
+    references = np.concatenate([stored.strategies, stored.answers.ravel()])
+    scratch = np.zeros(len(stored.words), np.bool)
+    if not are_well_formed(stored.words, references, stored.rules.cells, scratch):
+        raise DamagedTableError(f"{path} is damaged: its strategies do not fit together.")
     tree, black = Tree(stored.rules), len(stored.moves)
     tree.store, tree.seconds, tree.roots = Store(stored.words), stored.seconds, stored.roots
     nodes = [tree.node_of(line) for line in stored.lines]

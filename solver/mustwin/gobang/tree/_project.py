@@ -15,11 +15,12 @@ from mustwin._core.locks import only_holder
 from mustwin._core.progress import say
 from mustwin._core.text import counted, duration_text
 from mustwin.gobang._rules import Line, Rule, Rules
-from mustwin.gobang._tree_format import RESULT_NAMES, WIN, read_tree, write_tree
+from mustwin.gobang._tree_format import RESULT_NAMES, WIN, write_tree
 from mustwin.gobang.threats._searcher import Searcher
 from mustwin.gobang.threats._steps import Store
-from mustwin.gobang.tree._nodes import Node, Tree, tree_of
+from mustwin.gobang.tree._nodes import Node, Tree, load_tree
 from mustwin.gobang.tree._prover import Prover
+from mustwin.gobang.tree._shipped import SHIPPED_TREE
 
 _SECONDS_BETWEEN_LINES = 20
 
@@ -32,8 +33,10 @@ def opened(path: Path | None, rules: Rules) -> Iterator[Tree]:
     if path is None:
         yield Tree(rules)
         return
+    if path == SHIPPED_TREE:
+        raise BadInputError(f"The shipped tree is not changed. Copy {path}, and name the copy.")
     with only_holder(path.with_name(f".{path.name}.lock"), f"Another run is changing {path}."):
-        tree = tree_of(read_tree(path)) if path.exists() else Tree(rules)
+        tree = load_tree(path) if path.exists() else Tree(rules)
         if tree.rules != rules:
             raise BadInputError(f"{path} is a tree for {tree.rules}, not for {rules}.")
         yield tree
@@ -85,12 +88,6 @@ def figures(tree: Tree, line: Line) -> dict[str, Any]:
         "proven_nodes": Counter(node.result for node in nodes)[WIN],
         "leaves": sum(map(_leaves_of, nodes)),
     }
-
-
-def named_lines(tree: Tree, start: Line) -> dict[str, str]:
-    """The results of the lines that were asked for or added, which go on from `start`."""
-    longer = (root for root in tree.roots if len(root) > len(start) and root[: len(start)] == start)
-    return {tree.rules.text(root): RESULT_NAMES[tree.node_of(root).result] for root in longer}
 
 
 def _leaves_of(node: Node) -> int:

@@ -3,3 +3,7 @@
 from pathlib import Path
 
 SHIPPED_TREE = Path(__file__).with_name("h8.h5")
+
+
+def tree_path(name: Path) -> Path:
+    return SHIPPED_TREE if str(name) == "shipped" else name.expanduser()
