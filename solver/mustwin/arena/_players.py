@@ -1,6 +1,7 @@
 """What the arena asks of a player, and how users name one."""
 
 import importlib
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -28,6 +29,16 @@ class Player(Protocol):
     where its last move came from."""
 
     def choose(self, position: Any, die: Any, limit: Limit) -> Any: ...
+
+
+class Seeded:
+    """A base for players whose random choices follow from the game's seed."""
+
+    def __init__(self) -> None:
+        self.chance = random.Random()
+
+    def new_game(self, seed: int) -> None:
+        self.chance.seed(seed)
 
 
 class Kind(NamedTuple):

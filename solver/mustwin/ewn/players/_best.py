@@ -1,8 +1,6 @@
 """The lookup-first player."""
 
-import random
-
-from mustwin.arena._players import Limit
+from mustwin.arena._players import Limit, Seeded
 from mustwin.ewn._notation import BOARD_SIZES
 from mustwin.ewn._position import Move, Position, checked_die, legal_moves_or_fail
 from mustwin.ewn._setups import Setup, read_setup
@@ -13,7 +11,7 @@ from mustwin.ewn.players._clock import seconds_for_move
 from mustwin.ewn.tables._tables import Tables, notice_if_missing
 
 
-class BestPlayer:
+class BestPlayer(Seeded):
     """`source` says where the last move came from: book, table, solved, search, or forced."""
 
     def __init__(
@@ -25,7 +23,8 @@ class BestPlayer:
         setup: str = "book",
     ) -> None:
         self.source: str | None = None
-        self._consultant, self._chance = Consultant(tables, seconds, depth, book), random.Random()
+        super().__init__()
+        self._consultant = Consultant(tables, seconds, depth, book)
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
         self._setups = SETUPS.in_use(tables).content if wish == "book" else None
@@ -34,11 +33,8 @@ class BestPlayer:
         for board in BOARD_SIZES:
             self._consultant.prepare(board)
 
-    def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
-
     def setup(self, red: bool, first: bool) -> Setup | None:
-        return drawn_setup(self._setups, first, self._chance) if self._setups else self._setup
+        return drawn_setup(self._setups, first, self.chance) if self._setups else self._setup
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         moves = legal_moves_or_fail(position, die)

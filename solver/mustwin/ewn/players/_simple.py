@@ -1,22 +1,14 @@
 """The baselines that do not search."""
 
-import random
-
-from mustwin.arena._players import Limit
+from mustwin.arena._players import Limit, Seeded
 from mustwin.ewn._position import Move, Position, legal_moves_or_fail, target_cell
 
 
-class RandomPlayer:
+class RandomPlayer(Seeded):
     source = "random"
 
-    def __init__(self) -> None:
-        self._chance = random.Random()
-
-    def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
-
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
-        return self._chance.choice(legal_moves_or_fail(position, die))
+        return self.chance.choice(legal_moves_or_fail(position, die))
 
 
 class GreedyPlayer(RandomPlayer):
@@ -32,6 +24,6 @@ class GreedyPlayer(RandomPlayer):
             own_cell = cell if position.red_to_move else len(position.cells) - 1 - cell
             row, column = divmod(own_cell, position.size)
             wins = position.play(move).winner is not None
-            return wins, is_enemy, min(row, column), row + column, self._chance.random()
+            return wins, is_enemy, min(row, column), row + column, self.chance.random()
 
         return max(legal_moves_or_fail(position, die), key=merit)

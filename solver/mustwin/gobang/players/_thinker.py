@@ -2,9 +2,8 @@
 
 import abc
 import itertools
-import random
 
-from mustwin.arena._players import Limit
+from mustwin.arena._players import Limit, Seeded
 from mustwin.gobang._position import Position
 from mustwin.gobang._rules import Rules
 from mustwin.gobang.threats._board import ATTACKER, DEFENDER
@@ -24,16 +23,13 @@ def seconds_for_move(limit: Limit, wanted: float) -> float:
     return max(min([wanted, *allowed]), 0)
 
 
-class Thinker(abc.ABC):
+class Thinker(Seeded, abc.ABC):
     def __init__(self) -> None:
         """Compiles before any clock runs."""
         self.source: str | None = None
-        self.chance = random.Random()
+        super().__init__()
         self._searcher = Searcher(Rules(), Store())
         self.choose(Position(Rules(), (112, 113, 127)), None, Limit(0.05))
-
-    def new_game(self, seed: int) -> None:
-        self.chance.seed(seed)
 
     def begin(self, rules: Rules) -> None:
         if self._searcher.rules != rules:
