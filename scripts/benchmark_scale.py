@@ -3,6 +3,7 @@
 import os
 import resource
 import shutil
+import tempfile
 from pathlib import Path
 
 from distributed import LocalCluster
@@ -11,6 +12,7 @@ from benchmark_build import PEER_BYTES_PER_ENTRY, Bench, main, reported
 from measuring import EWN, Run, Targets, run
 
 SEVEN_STONES = "...../21f../.4eb./...../..a.. r"
+MEMORY_FOLDER = Path("/dev/shm")
 
 
 def build_on_five(bench: Bench, five: Path, *options: str, watch_memory: bool = False) -> Run:
@@ -35,6 +37,22 @@ def share_read(folder: Path, five: Path, *arguments: str) -> float:
     return 512 * blocks / sum(path.stat().st_size for path in large)
 
 
+def scaling_in_memory(repeats: int, targets: Targets) -> None:
+    """Two workers can outrun a disk, which then hides how well they share the work."""
+    if shutil.disk_usage(MEMORY_FOLDER).free < 12e9:
+        print(f"        Not measured: two workers against one in {MEMORY_FOLDER}, for lack of room")
+        return
+    with tempfile.TemporaryDirectory(dir=MEMORY_FOLDER) as scratch:
+        bench, five = Bench(Path(scratch)), Path(scratch, "five")
+        run([*EWN, "build", "--tables", str(five)])
+        seconds: dict[str, list[float]] = {"1": [], "2": []}
+        for jobs in [*seconds] * (repeats + 1):  # The first run pays for fresh memory.
+            build = build_on_five(bench, five, "--material", "3v3", "--jobs", jobs)
+            seconds[jobs].append(reported(build, "seconds"))
+    one, two = map(min, seconds.values())
+    targets.at_least(f"The same in {MEMORY_FOLDER} ({two:.1f} s against {one:.1f})", one / two, 1.8)
+
+
 def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
     five = bench.scratch / "five"
     fives = []
@@ -51,6 +69,7 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
     entries, seconds = reported(two, "entries"), reported(two, "seconds")
     print(f"        3v3, {entries:.4g} entries. Two workers: {two}. One: {one}")
     targets.at_least("Two workers against one", reported(one, "seconds") / seconds, 1.8)
+    scaling_in_memory(repeats, targets)
     writing = min(bench.write(2 * int(entries)).wall for _ in range(repeats))
     targets.at_most(f"Time against writing alone ({writing:.1f} s)", two.wall / writing, 5)
     if peer:
