@@ -90,6 +90,30 @@ def test_pbrain_starts_without_arguments():
         assert finish(start("pbrain-mustwin", stdin=commands)).out == "OK\n7,7\n"
 
 
+DEAF_AFTER_ITS_MOVE = """
+import sys, time
+taken, deaf_until = set(), 0
+for line in sys.stdin:
+    if time.monotonic() < deaf_until:
+        print("ERROR too soon", flush=True)
+    elif line.startswith("START"):
+        print("OK", flush=True)
+    elif line.count(",") == 2:
+        taken.add(line.rsplit(",", 1)[0])
+    elif line.strip() in ("BEGIN", "DONE"):
+        deaf_until = time.monotonic() + 0.009
+        print(min({f"{x},{y}" for x in range(5) for y in range(5)} - taken), flush=True)
+"""
+
+
+def test_an_engine_is_left_alone_just_after_its_move(tmp_path):
+    (tmp_path / "engine.py").write_text(DEAF_AFTER_ITS_MOVE)
+    engine = f"engine:command={command_text(sys.executable, tmp_path / 'engine.py')}"
+    result = match(engine, "random", "--games", 2, "--board", "5x5", "--seed", 1)
+    assert result.json["games"] == 2
+    assert "too soon" not in result.err
+
+
 def test_an_engine_plays_as_a_separate_program():
     engine = f"engine:command={command_text(*GOBANG, 'engine', '--player', 'random')}"
     report = match(THINKERS[1], engine, "--games", 2, "--board", "12x9", "--rule", "renju").json
