@@ -135,7 +135,9 @@ def test_threads_may_open_probe_and_close_at_once(coarse_folder):
         assert list(pool.map(probe_all, range(8))) == [(expected, expected)] * 8
 
 
-@pytest.mark.parametrize("method", {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+)
 def test_tables_travel_to_other_processes(small_folder, method):
     tables = open_tables(small_folder)
     expected = tables.value(ONE_V_TWO)
