@@ -12,7 +12,7 @@ from measuring import Targets, run
 from mustwin._core.deadline import stop_after
 from mustwin.gobang._psq import read_psq
 from mustwin.gobang._rules import Rules
-from mustwin.gobang.threats._searcher import NOT_FOUND, Searcher
+from mustwin.gobang.threats._searcher import NOT_FOUND, Searcher, warm_up
 from mustwin.gobang.threats._steps import Store
 
 GOBANG = (sys.executable, "-m", "mustwin.gobang")
@@ -45,7 +45,7 @@ def time_threats(records: Path, targets: Targets) -> None:
         report, _ = gobang("match", OPPONENTS[0], opponent, *options)
         print(f"        {OPPONENTS[0]} against {opponent}: {report['wins']} of 20")
     searcher, times, outcomes = Searcher(Rules(), Store()), [], []
-    searcher.warm_up()
+    warm_up()
     for line in {read_psq(path, Rules()) for path in records.glob("*.psq")}:
         for plies in range(4, len(line)):
             start = time.perf_counter()

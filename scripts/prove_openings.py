@@ -8,6 +8,7 @@ from mustwin._core.deadline import stop_after
 from mustwin._core.jobs import all_cores
 from mustwin.gobang._rules import Rules
 from mustwin.gobang._tree_format import WIN, write_tree
+from mustwin.gobang.threats._searcher import warm_up
 from mustwin.gobang.tree import _project
 
 RULES = Rules()
@@ -24,7 +25,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=all_cores())
     parser.add_argument("--export", type=Path, help="then write the finished proofs alone here")
     options = parser.parse_args()
-    _project.warm_up()
+    warm_up()
     end, seconds = time.monotonic() + 60 * options.minutes, options.seconds
     with _project.opened(options.tree, RULES) as tree:
 

@@ -10,8 +10,11 @@ SECONDS_BETWEEN_SAVES = 20.0
 
 
 @contextlib.contextmanager
-def saving_regularly(save: Callable[[], None]) -> Iterator[MustStop]:
-    """Saves from another thread, and once more at any end. Yields whether saving has failed."""
+def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[MustStop]:
+    """Saves from another thread, and once more at any end.
+
+    Yields whether the job must stop, which it also must once saving has failed.
+    """
     is_over, failures = threading.Event(), []
 
     def keep_saving() -> None:
@@ -24,7 +27,7 @@ def saving_regularly(save: Callable[[], None]) -> Iterator[MustStop]:
     saver = threading.Thread(target=keep_saving, daemon=True)
     saver.start()
     try:
-        yield lambda: bool(failures)
+        yield lambda: must_stop() or bool(failures)
     finally:
         is_over.set()
         saver.join()

@@ -54,17 +54,17 @@ def grow(
         with lock:
             tree.seconds += time.monotonic() - start
 
-    with saving_regularly(lambda: tree.book().save(path)) as has_failed:
+    with saving_regularly(lambda: tree.book().save(path), must_stop) as must_end:
         try:
             tree.back_up()
-            while not (must_stop() or has_failed()) and (frontier := tree.frontier()):
+            while not must_end() and (frontier := tree.frontier()):
                 likely = sum(likelihood >= frontier[0][0] / 2 for likelihood, _ in frontier)
                 chosen = frontier[: max(likely, _LEAST_POSITIONS_A_JOB * jobs)]
                 keys = (key for _, key in chosen)
-                share_out(expand, keys, jobs, lambda: must_stop() or has_failed())
+                share_out(expand, keys, jobs, must_end)
                 tree.back_up()
                 if not must_stop():
-                    on_pass(tree.book().positions, chosen[-1][0])
+                    on_pass(tree.positions, chosen[-1][0])
         finally:
             tree.back_up()
     return tree.book()

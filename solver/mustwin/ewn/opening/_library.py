@@ -37,22 +37,12 @@ class Kind(Generic[Content]):
             if not path.exists():
                 return None
         try:
-            content = self._checked(path)
+            return _of_our_evaluator(Found(path, self._read(path)))
         except NewerFormatError:
             raise
         except DamagedTableError as error:
             cure = command(folder, "book", "build", "--repair")
             raise type(error)(f"{error} Set it aside with: {cure}") from error
-        return Found(path, content)
-
-    def _checked(self, path: Path) -> Content:
-        content = self._read(path)
-        if content.method.evaluator != evaluator_for(5):
-            raise DamagedTableError(
-                f"{path} comes from the evaluator {quoted(content.method.evaluator)}, and this "
-                f"mustwin has {quoted(evaluator_for(5))}."
-            )
-        return content
 
     def in_use(self, tables: Tables | None) -> Found[Content]:
         """Warns of a file that cannot be used, and takes the shipped one instead."""
@@ -61,16 +51,22 @@ class Kind(Generic[Content]):
         except MustwinError as error:
             logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
             own = None
-        return own or self._sound_shipped
-
-    @functools.cached_property
-    def _sound_shipped(self) -> Found[Content]:
-        """Fails after the evaluator is trained anew, until the shipped files are too."""
-        return Found(SHIPPED / self.name, self._checked(SHIPPED / self.name))
+        # The shipped file fails after the evaluator is trained anew, until it is built again.
+        return own or _of_our_evaluator(self.shipped)
 
     @functools.cached_property
     def shipped(self) -> Found[Content]:
         return Found(SHIPPED / self.name, self._read(SHIPPED / self.name))
+
+
+def _of_our_evaluator(found: Found[Content]) -> Found[Content]:
+    theirs, ours = found.content.method.evaluator, evaluator_for(5)
+    if theirs != ours:
+        raise DamagedTableError(
+            f"{found.path} comes from the evaluator {quoted(theirs)}, and this mustwin has "
+            f"{quoted(ours)}."
+        )
+    return found
 
 
 BOOK = Kind(OPENING_FILES[0], read_book)

@@ -45,14 +45,9 @@ def build_setup_table(
 
     waiting = np.flatnonzero(found == 0).tolist()
     tasks = (waiting[n : n + _STARTS_A_TASK] for n in range(0, len(waiting), _STARTS_A_TASK))
-    with saving_regularly(lambda: table().save(path)) as has_failed:
+    with saving_regularly(lambda: table().save(path), must_stop) as must_end:
         with progress("Set-ups", len(waiting), "pairs") as advance:
-            share_out(
-                lambda starts, stop: search_all(starts, stop, advance),
-                tasks,
-                jobs,
-                lambda: must_stop() or has_failed(),
-            )
+            share_out(lambda starts, stop: search_all(starts, stop, advance), tasks, jobs, must_end)
         if found.all():
             mixes = np.array([equilibrium(corner, table().chances(side)) for side in (True, False)])
     return table()

@@ -30,7 +30,7 @@ class Tree:
         self.estimates = dict(zip(book.keys.tolist(), stored, strict=True))
         self.choices = functools.cache(functools.partial(choices_at, book.method.board))
         self._inner: list[int] = []  # The positions in the book, each after its successors.
-        self._positions = book.positions
+        self.positions = book.positions
 
     def missing_after(self, key: int) -> list[int]:
         successors = self.choices(key).successors
@@ -50,7 +50,7 @@ class Tree:
         # Also those that the starts no longer lead to, after a change of the set-up table.
         for key in [*self._starts, *self._expanded_before()]:
             visit(key)
-        self._inner, self._positions = list(inner), len(inner)
+        self._inner, self.positions = list(inner), len(inner)
 
     def _expanded_before(self) -> list[int]:
         return [key for key, (_, depth) in self.estimates.items() if depth >= self.method.depth]
@@ -83,4 +83,4 @@ class Tree:
         keys = np.array([key for key, _ in rows], np.int64)
         chances = np.array([estimate.chance for _, estimate in rows], np.float64)
         depths = np.array([estimate.depth for _, estimate in rows], np.uint8)
-        return Book(self.method, keys, chances, depths, self._positions, self.seconds)
+        return Book(self.method, keys, chances, depths, self.positions, self.seconds)

@@ -6,7 +6,7 @@ import itertools
 import secrets
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +26,7 @@ from mustwin.arena._report_text import match_text
 from mustwin.gobang._catalogue import make_player
 from mustwin.gobang._position import Position
 from mustwin.gobang._psq import psq_text
-from mustwin.gobang._rules import BLACK, COLOUR_NAMES, Rules
+from mustwin.gobang._rules import BLACK, COLOUR_NAMES, WHITE, Rules
 from mustwin.gobang.cli import _options
 from mustwin.gobang.cli._options import position_after, rules_from
 from mustwin.gobang.players._arena_rules import GobangRules
@@ -79,6 +79,7 @@ def match(
     seed, tally = secrets.randbelow(10**9) if seed is None else seed, Tally(names, has_luck=False)
     control, forfeits = TimeControl(move_seconds, game_seconds), itertools.count()
     conditions = Conditions(GobangRules(start, random_moves), str(seed), control, not as_black)
+    numbers = itertools.count(1)
     if records:
         with storage_errors("keep records in", records):
             records.mkdir(parents=True, exist_ok=True)
@@ -87,7 +88,7 @@ def match(
         if watch or (game.outcome.is_forfeit and next(forfeits) < _MOST_FORFEITS_SHOWN):
             say(f"Game {tally.games}: {_ending(seated, game)}")
         if records:
-            _save(records, seated, game)
+            _save(records, numbers, seated, game)
         advance(1)
 
     def on_turn(seated: Sequence[str], turn: Turn | None, position: Position) -> None:
@@ -126,9 +127,9 @@ def _ending(seated: Sequence[str], game: Game) -> str:
     return f"{loser} loses by {reason}." + (f" It {detail}." if detail else "")
 
 
-def _save(folder: Path, seated: Sequence[str], game: Game) -> None:
+def _save(folder: Path, numbers: Iterator[int], seated: Sequence[str], game: Game) -> None:
     content = psq_text(game.end, [turn.seconds for turn in game.turns], seated).encode()
-    paths = (folder / f"game-{number:04}.psq" for number in itertools.count(1))
+    paths = (folder / f"game-{number:04}.psq" for number in numbers)
     next(path for path in paths if create_new(path, content))
 
 
@@ -143,7 +144,7 @@ def play(
     """Play in the terminal. Type a cell such as h8, or undo, or quit."""
     start = position_after(rules_from(board, k, rule), moves)
     start.require_unfinished()
-    opponent, yours = _entrant(player, player, start.rules).make(), BLACK if is_black else 1 - BLACK
+    opponent, yours = _entrant(player, player, start.rules).make(), BLACK if is_black else WHITE
     position: Position | None = start
     try:
         GobangRules(start, 0).arrange(opponent, 1 - yours, not is_black)

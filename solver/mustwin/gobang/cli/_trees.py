@@ -49,10 +49,11 @@ def prove(
     position, status = position_after(rules, moves), 0
     position.require_unfinished()
     from mustwin._core.jobs import all_cores
+    from mustwin.gobang.threats._searcher import warm_up
     from mustwin.gobang.tree import _lookup, _project
 
     with _project.opened(tree, rules) as grown:
-        _project.warm_up()
+        warm_up()  # Before the time starts.
         start, must_stop = time.monotonic(), stop_after(60 * minutes)
         try:
             with terminating_like_ctrl_c():

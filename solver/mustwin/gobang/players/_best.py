@@ -7,12 +7,10 @@ from mustwin._core.deadline import MustStop, stop_after
 from mustwin._core.errors import BadInputError
 from mustwin.arena._players import Limit
 from mustwin.gobang._position import Position
-from mustwin.gobang._rules import Rules
 from mustwin.gobang._tree_format import FIRST_STEP, MOVE
 from mustwin.gobang.players._alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players._thinker import Thinker, seconds_for_move
-from mustwin.gobang.threats._searcher import Searcher
-from mustwin.gobang.threats._steps import Store
+from mustwin.gobang.threats._searcher import Searcher, warm_up
 from mustwin.gobang.tree._lookup import winning_move
 from mustwin.gobang.tree._nodes import load_tree
 from mustwin.gobang.tree._shipped import tree_path
@@ -32,7 +30,7 @@ class BestPlayer(Thinker):
         path = tree_path(Path(tree))
         self._seconds, self._tree = seconds, None if tree == "no" else load_tree(path)
         super().__init__()
-        Searcher(Rules(), Store()).warm_up()
+        warm_up()
 
     def known_move(self, position: Position) -> int | None:
         self.source = "tree"

@@ -39,13 +39,6 @@ class Searcher:
             np.zeros(GRAPH_NODES // 2, np.int32),
         )
 
-    def warm_up(self) -> None:
-        """Compiles or loads all the code, by a win on 15x15."""
-        self.set_up(self.rules.read_cells("h8 a1 i8 a15 h9 o1"), BLACK)
-        self.attack(_VISITS_A_SLICE, lambda: False)
-        self.wins_by_fours(ATTACKER)
-        self.ranked(ATTACKER, 0)
-
     def set_up(self, line: Line, attacker: int) -> None:
         """`attacker` is a colour."""
         exact = self.rules.needs_exactly_k
@@ -102,6 +95,15 @@ class Searcher:
                 store.grow()
         # This also keeps two positions with one hash from making a false proof.
         return self.first_that_holds([step])
+
+
+def warm_up() -> None:
+    """Compiles or loads all the code, by a win. In the main thread, Ctrl-C can interrupt that."""
+    searcher = Searcher(Rules(), Store())
+    searcher.set_up(searcher.rules.read_cells("h8 a1 i8 a15 h9 o1"), BLACK)
+    searcher.attack(_VISITS_A_SLICE, lambda: False)
+    searcher.wins_by_fours(ATTACKER)
+    searcher.ranked(ATTACKER, 0)
 
 
 @compiled

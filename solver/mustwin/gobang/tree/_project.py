@@ -1,7 +1,6 @@
 """A tree in its file: opened by one writer at a time, and saved as it grows."""
 
 import contextlib
-import functools
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -16,8 +15,6 @@ from mustwin._core.progress import say
 from mustwin._core.text import counted, duration_text
 from mustwin.gobang._rules import Line, Rule, Rules
 from mustwin.gobang._tree_format import RESULT_NAMES, WIN, write_tree
-from mustwin.gobang.threats._searcher import Searcher
-from mustwin.gobang.threats._steps import Store
 from mustwin.gobang.tree._nodes import Node, Tree, load_tree
 from mustwin.gobang.tree._prover import Prover
 from mustwin.gobang.tree._shipped import SHIPPED_TREE
@@ -42,11 +39,6 @@ def opened(path: Path | None, rules: Rules) -> Iterator[Tree]:
         yield tree
 
 
-def warm_up() -> None:
-    """Compiles in the main thread, where Ctrl-C can interrupt it, and before the time starts."""
-    Searcher(Rules(), Store()).warm_up()
-
-
 def prove(
     tree: Tree, line: Line, path: Path | None, jobs: int, most_bytes: float, must_stop: MustStop
 ) -> None:
@@ -65,14 +57,14 @@ def prove(
         size = counted(len(tree.nodes), "node")
         say(f"{duration_text(last_line - start)}, {size}: answering {which}.")
 
-    def is_over(has_failed: MustStop) -> bool:
+    def is_over() -> bool:
         if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             tell()
-        return must_stop() or has_failed() or prover.bytes_used > most_bytes
+        return must_stop() or prover.bytes_used > most_bytes
 
     save()  # A place that cannot be written is refused before the work.
-    with saving_regularly(save) as has_failed:
-        prover.run(jobs, functools.partial(is_over, has_failed), tell)
+    with saving_regularly(save, is_over) as must_end:
+        prover.run(jobs, must_end, tell)
     if prover.bytes_used > most_bytes:
         say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
 
