@@ -1,0 +1,62 @@
+"""Node counts that any change to a search's behaviour alters, as Stockfish's `bench` has.
+
+A change that is meant to alter one puts the new count here, and says why in its commit.
+"""
+
+import pytest
+
+from gobang_support import QUIET_WIN, position_of, proved
+from mustwin._core.deadline import stop_after
+from mustwin.ewn import Position, open_tables
+from mustwin.ewn.search._engine import Engine
+from mustwin.ewn.search._root import Root
+from mustwin.ewn.search._state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_END
+from mustwin.ewn.tables._tables import supply_of
+from mustwin.gobang._rules import Rules
+from mustwin.gobang.threats._searcher import Searcher
+from mustwin.gobang.threats._steps import Store
+from support import START
+
+SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb./...../..a.. r"
+
+
+@pytest.mark.parametrize(
+    ("position", "horizon", "depth", "has_tables", "nodes"),
+    [
+        pytest.param(SIX_STONES, CAUTIOUS, TO_THE_END, False, 120_928, id="solver"),
+        pytest.param(SEVEN_STONES, CAUTIOUS, TO_THE_END, True, 123_139, id="solver on tables"),
+        pytest.param(START, CAUTIOUS, 8, False, 127_782, id="bounds"),
+        pytest.param(START, NETWORK, 5, False, 116_743, id="network"),
+        pytest.param(SEVEN_STONES, NETWORK, 6, True, 3_509, id="network on tables"),
+        pytest.param(START, RACE, 6, False, 120_702, id="race"),
+        pytest.param(START, CLASSIC, 6, False, 140_737, id="classic"),
+    ],
+)
+def test_ewn_nodes(coarse_folder, position, horizon, depth, has_tables, nodes):
+    tables = supply_of(open_tables(coarse_folder) if has_tables else None, 5)
+    root, engine = Root(Position.parse(position), None), Engine(1 << 18)
+    for _ in range(2):  # A slab's first use interrupts the search, so the second run counts.
+        engine.start(tables, horizon)
+        root.search(engine, depth, stop_after(None), None)
+    assert engine.nodes == nodes
+
+
+@pytest.mark.parametrize(
+    ("moves", "is_won", "visits"),
+    [
+        ("h8 a1 i8 a15 h9 o1", True, 72),
+        ("h8 g7 g9 i7 f9 h9 f8 f7", True, 10_614),
+        ("h8 h7 g7 i9 g6 g8 f6 h6", False, 5),
+        ("h8 h6 i7 g9 j8 i8 j7 k7", False, 221),
+    ],
+)
+def test_gobang_threat_search_visits(moves, is_won, visits):
+    position, searcher = position_of(moves), Searcher(Rules(), Store())
+    searcher.set_up(position.line, position.mover)
+    strategy = searcher.attack(100_000, stop_after(None))
+    assert (strategy > 0, searcher.board["visited"]) == (is_won, visits)
+
+
+def test_gobang_proof_size():
+    tree = proved(position_of(QUIET_WIN)).stored()
+    assert (len(tree.lines), len(tree.words)) == (2, 3263)
