@@ -54,24 +54,24 @@ def reported(build: Run, name: str) -> float:
     return float(json.loads(build.output)[name])
 
 
-def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
-    first = bench.build(watch_memory=True)
-    size, entries = bench.bytes_written(), reported(first, "entries")
-    print(f"Five stones: {entries:.4g} entries, {size:.4g} bytes, in {bench.scratch.parent}")
+def measure(solving: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
+    first = solving.build(watch_memory=True)
+    size, entries = solving.bytes_written(), reported(first, "entries")
+    print(f"Five stones: {entries:.4g} entries, {size:.4g} bytes, in {solving.scratch.parent}")
     targets.at_most("First run with compilation, seconds", first.wall, 30)
     targets.at_most("Memory without mapped files, GB", first.memory / 1e9, 1)
 
-    bench.build("--bits", "32", "--stones", "2")
+    solving.build("--bits", "32", "--stones", "2")
     runs: dict[str, list[Run]] = {}
     for _ in range(repeats):
         if peer:
-            runs.setdefault("peer", []).append(run(peer, bench.emptied()))
-            peer_entries = bench.bytes_written() / PEER_BYTES_PER_ENTRY
-        runs.setdefault("32 bits", []).append(bench.build("--jobs", "2", "--bits", "32"))
-        runs.setdefault("writing", []).append(bench.write(size))
+            runs.setdefault("peer", []).append(run(peer, solving.emptied()))
+            peer_entries = solving.bytes_written() / PEER_BYTES_PER_ENTRY
+        runs.setdefault("32 bits", []).append(solving.build("--jobs", "2", "--bits", "32"))
+        runs.setdefault("writing", []).append(solving.write(size))
         for _ in range(_PAIRS_PER_REPEAT):
-            runs.setdefault("1 worker", []).append(bench.build("--jobs", "1"))
-            runs.setdefault("2 workers", []).append(bench.build("--jobs", "2"))
+            runs.setdefault("1 worker", []).append(solving.build("--jobs", "1"))
+            runs.setdefault("2 workers", []).append(solving.build("--jobs", "2"))
     best = {name: min(some, key=lambda one: one.cpu) for name, some in runs.items()}
     for name, one in best.items():
         print(f"        {name}: {one}")

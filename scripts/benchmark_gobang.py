@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from measuring import Targets, run
-from mustwin._core.deadline import stop_after
-from mustwin.gobang._psq import read_psq
-from mustwin.gobang._rules import Rules
-from mustwin.gobang.threats._searcher import NOT_FOUND, Searcher, warm_up
-from mustwin.gobang.threats._steps import Store
+from mustwin.core.clock import Deadline
+from mustwin.gobang.rules.board import Rules
+from mustwin.gobang.rules.psq import read_psq
+from mustwin.gobang.threats.searcher import NOT_FOUND, Searcher, warm_up
+from mustwin.gobang.threats.strategy import Store
 
 GOBANG = (sys.executable, "-m", "mustwin.gobang")
 OPPONENTS = ("best:seconds=0.05,tree=no", "alphabeta", "genetic", "random")
@@ -50,7 +50,7 @@ def time_threats(records: Path, targets: Targets) -> None:
         for plies in range(4, len(line)):
             start = time.perf_counter()
             searcher.set_up(line[:plies], plies % 2)
-            outcomes.append(searcher.attack(1 << 16, stop_after(MOST_SECONDS)))
+            outcomes.append(searcher.attack(1 << 16, Deadline(MOST_SECONDS)))
             times.append(1000 * (time.perf_counter() - start))
     found, taken = np.array(outcomes), np.array(times)
     print(

@@ -8,13 +8,12 @@ import joblib
 import numpy as np
 
 from measuring import EWN, Targets, run
-from mustwin.ewn._packed import FACES, FIELD, FIELD_BITS, NO_MOVE, list_successors
-from mustwin.ewn.opening._keys import sides_of_key
-from mustwin.ewn.opening._library import SETUPS
-from mustwin.ewn.opening._setup_game import exploitability
-from mustwin.ewn.opening._setup_space import STANDARD, space_of
-from mustwin.ewn.search._network import SCRATCH, evaluate_all, shipped_network
-from mustwin.ewn.search._race import race_table
+from mustwin.ewn.opening.files import SETUPS
+from mustwin.ewn.opening.keys import sides_of_key
+from mustwin.ewn.opening.setup_game import STANDARD, exploitability, space_of
+from mustwin.ewn.rules.packed import FACES, FIELD, FIELD_BITS, NO_MOVE, list_successors
+from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
+from mustwin.ewn.search.evaluation.race import race_table
 
 
 def successors(sides: Any) -> Any:
@@ -28,7 +27,7 @@ def values(sides: Any, depth: int) -> Any:
     if depth:
         return by_face(sides, move_values(successors(sides), depth)).max(axis=2).mean(axis=1)
     chances = np.empty(len(sides))
-    evaluate_all(shipped_network(), race_table(5), np.zeros(1, SCRATCH), sides, chances)
+    evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
     return chances
 
 

@@ -15,8 +15,8 @@ SEVEN_STONES = "...../21f../.4eb./...../..a.. r"
 MEMORY_FOLDER = Path("/dev/shm")
 
 
-def build_on_five(bench: Bench, five: Path, *options: str, watch_memory: bool = False) -> Run:
-    folder = bench.emptied()
+def build_on_five(solving: Bench, five: Path, *options: str, watch_memory: bool = False) -> Run:
+    folder = solving.emptied()
     for table in five.glob("*.h5"):
         (folder / table.name).hardlink_to(table)
     command = [*EWN, "build", "--json", "--tables", str(folder), *options]
@@ -43,25 +43,25 @@ def scaling_in_memory(repeats: int, targets: Targets) -> None:
         print(f"        Not measured: two workers against one in {MEMORY_FOLDER}, for lack of room")
         return
     with tempfile.TemporaryDirectory(dir=MEMORY_FOLDER) as scratch:
-        bench, five = Bench(Path(scratch)), Path(scratch, "five")
+        solving, five = Bench(Path(scratch)), Path(scratch, "five")
         run([*EWN, "build", "--tables", str(five)])
         seconds: dict[str, list[float]] = {"1": [], "2": []}
         for jobs in [*seconds] * (repeats + 1):  # The first run pays for fresh memory.
-            build = build_on_five(bench, five, "--material", "3v3", "--jobs", jobs)
+            build = build_on_five(solving, five, "--material", "3v3", "--jobs", jobs)
             seconds[jobs].append(reported(build, "seconds"))
     one, two = map(min, seconds.values())
     targets.at_least(f"The same in {MEMORY_FOLDER} ({two:.1f} s against {one:.1f})", one / two, 1.8)
 
 
-def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
-    five = bench.scratch / "five"
+def measure(solving: Bench, peer: str | None, repeats: int, targets: Targets) -> None:
+    five = solving.scratch / "five"
     fives = []
     for _ in range(3):
         shutil.rmtree(five, ignore_errors=True)
         fives.append(run([*EWN, "build", "--json", "--jobs", "2", "--tables", str(five)]))
 
     def best_of(*options: str) -> Run:
-        runs = [build_on_five(bench, five, *options) for _ in range(repeats)]
+        runs = [build_on_five(solving, five, *options) for _ in range(repeats)]
         return min(runs, key=lambda one: reported(one, "seconds"))
 
     two = best_of("--material", "3v3", "--jobs", "2")
@@ -70,11 +70,11 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
     print(f"        3v3, {entries:.4g} entries. Two workers: {two}. One: {one}")
     targets.at_least("Two workers against one", reported(one, "seconds") / seconds, 1.8)
     scaling_in_memory(repeats, targets)
-    writing = min(bench.write(2 * int(entries)).wall for _ in range(repeats))
+    writing = min(solving.write(2 * int(entries)).wall for _ in range(repeats))
     targets.at_most(f"Time against writing alone ({writing:.1f} s)", two.wall / writing, 5)
     if peer:
-        peer_cpu = run(peer, bench.emptied()).cpu
-        peer_rate = bench.bytes_written() / PEER_BYTES_PER_ENTRY / peer_cpu
+        peer_cpu = run(peer, solving.emptied()).cpu
+        peer_rate = solving.bytes_written() / PEER_BYTES_PER_ENTRY / peer_cpu
         title = f"{entries / two.cpu:.3g} entries a CPU-second, against the peer's {peer_rate:.3g}"
         targets.at_least(title, entries / two.cpu / peer_rate, 200)
 
@@ -88,11 +88,11 @@ def measure(bench: Bench, peer: str | None, repeats: int, targets: Targets) -> N
         f"2v4 on Dask ({dask:.1f} s) against threads ({local:.1f} s)", dask / local, 1.5
     )
 
-    six = build_on_five(bench, five, "--stones", "6", "--jobs", "2", watch_memory=True)
+    six = build_on_five(solving, five, "--stones", "6", "--jobs", "2", watch_memory=True)
     print(f"        Six stones: {six}")
     targets.at_most("Memory without mapped files, GB", six.memory / 1e9, 2)
     for command in ("solve", "analyse"):
-        share = share_read(bench.folder, five, command)
+        share = share_read(solving.folder, five, command)
         print(f"        `ewn {command}` on seven stones reads {share:.1%} of them")
     at_five, at_six = (
         min(1e9 * reported(r, "seconds") / reported(r, "entries") for r in runs)

@@ -10,9 +10,9 @@ import numpy as np
 
 from measuring import EWN, Targets, run
 from mustwin.ewn import Limit, Tables, make_player, open_tables, solve
-from mustwin.ewn.search._network import SCRATCH, evaluate_all, shipped_network
-from mustwin.ewn.search._race import race_table
-from mustwin.ewn.search._root import sides_of
+from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
+from mustwin.ewn.search.evaluation.race import race_table
+from mustwin.ewn.search.root import sides_of
 from plain_solver import PlainSolver
 
 TESTS = Path(__file__).parents[1] / "tests"
@@ -58,7 +58,7 @@ def solver(tables: Tables, targets: Targets) -> None:
 def evaluator(tables: Tables, targets: Targets) -> None:
     rows = references("midgame")
     sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
-    evaluate_all(shipped_network(), race_table(5), np.zeros(1, SCRATCH), sides, chances)
+    evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
     error = np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2))
     targets.at_most("The evaluator's rms error", error, 0.03)
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin._core.compiled import compiled
-from mustwin._core.machine import LANES, add_floats, advance, larger_float, load, start_of, store
-from mustwin.ewn.search._features import FEATURES
-from mustwin.ewn.search._network import NARROW, WIDE
+from mustwin.core.jit import compiled
+from mustwin.core.simd import LANES, add_floats, advance, larger_float, load, start_of, store
+from mustwin.ewn.search.evaluation.features import FEATURES
+from mustwin.ewn.search.evaluation.network import NARROW, WIDE
 from self_play import Samples
 
 Floats = NDArray[np.float32]
@@ -72,12 +72,12 @@ class Learner:
 
 @compiled
 def _gather(weights: Floats, samples: Samples, rows: NDArray[np.int64], wide: Floats) -> None:
-    for place in range(len(rows)):
-        features, out = samples.features[rows[place]], start_of(wide[place])
+    for sample in range(len(rows)):
+        features, out = samples.features[rows[sample]], start_of(wide[sample])
         for unit in range(0, WIDE, 2 * LANES):
             row = advance(start_of(weights), features[0] * WIDE + unit)
             low, high = load(row, 0), load(row, LANES)
-            for feature in range(1, samples.counts[rows[place]]):
+            for feature in range(1, samples.counts[rows[sample]]):
                 row = advance(start_of(weights), features[feature] * WIDE + unit)
                 low, high = add_floats(low, load(row, 0)), add_floats(high, load(row, LANES))
             store(out, unit, larger_float(low, 0))
@@ -88,12 +88,12 @@ def _gather(weights: Floats, samples: Samples, rows: NDArray[np.int64], wide: Fl
 def _scatter(
     at_wide: Floats, wide: Floats, samples: Samples, rows: NDArray[np.int64], gradient: Floats
 ) -> None:
-    for place in range(len(rows)):
-        passed = at_wide[place]
+    for sample in range(len(rows)):
+        passed = at_wide[sample]
         for unit in range(WIDE):
-            passed[unit] = passed[unit] if wide[place, unit] > 0 else np.float32(0)
-        for feature in range(samples.counts[rows[place]]):
-            row = start_of(gradient[samples.features[rows[place], feature]])
+            passed[unit] = passed[unit] if wide[sample, unit] > 0 else np.float32(0)
+        for feature in range(samples.counts[rows[sample]]):
+            row = start_of(gradient[samples.features[rows[sample], feature]])
             for unit in range(0, WIDE, LANES):
                 store(row, unit, add_floats(load(row, unit), load(start_of(passed), unit)))
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from measuring import Targets
-from mustwin.ewn.tables._file import TableFile
-from mustwin.ewn.tables._folder import folder_or_default, specs_in
+from mustwin.ewn.tables.folder import folder_or_default, specs_in
+from mustwin.ewn.tables.storage.reader import TableFile
 
 
 def level_values(table: TableFile, level: int) -> np.ndarray:

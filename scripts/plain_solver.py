@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mustwin._core.compiled import compiled
+from mustwin.core.jit import compiled
 from mustwin.ewn import Position
-from mustwin.ewn._packed import FACES, after_step, pack_one, place_of, stone_set, target_of
+from mustwin.ewn.rules.packed import FACES, make_move, pack_one, place_of, stone_set, target_of
 
 _SLOT_BITS = 27
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -43,7 +43,7 @@ def _value(memo: Any, stack: Any, mover: int, waiter: int) -> float:
         for direction in range(3):
             target = target_of(5, place_of(mover, stone), direction)
             if target:
-                next_mover, next_waiter = after_step(5, mover, waiter, stone, target)
+                next_mover, next_waiter = make_move(5, mover, waiter, stone, target)
                 best = max(best, 1 - _value(memo, stack[1:], next_mover, next_waiter))
         for face in range(6):
             if faces[stone] >> face & 1:

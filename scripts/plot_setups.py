@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib import pyplot
 
-from mustwin.ewn.opening._library import SETUPS
+from mustwin.ewn.opening.files import SETUPS
 
 TARGET = Path(__file__).parents[1] / "docs" / "setups.png"
 

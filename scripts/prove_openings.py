@@ -4,12 +4,12 @@ import argparse
 import time
 from pathlib import Path
 
-from mustwin._core.deadline import stop_after
-from mustwin._core.jobs import all_cores
-from mustwin.gobang._rules import Rules
-from mustwin.gobang._tree_format import WIN, write_tree
-from mustwin.gobang.threats._searcher import warm_up
-from mustwin.gobang.tree import _project
+from mustwin.core.clock import Deadline
+from mustwin.core.threads import all_cores
+from mustwin.gobang.proof import tree_file
+from mustwin.gobang.rules.board import Rules
+from mustwin.gobang.threats.searcher import warm_up
+from mustwin.gobang.tree_format import WIN, write_tree
 
 RULES = Rules()
 CENTRE = RULES.read_cell("h8")
@@ -27,7 +27,7 @@ def main() -> None:
     options = parser.parse_args()
     warm_up()
     end, seconds = time.monotonic() + 60 * options.minutes, options.seconds
-    with _project.opened(options.tree, RULES) as tree:
+    with tree_file.opened(options.tree, RULES) as tree:
 
         def is_won(line: tuple[int, int]) -> bool:
             return tree.node_of(line).result == WIN
@@ -35,9 +35,9 @@ def main() -> None:
         while time.monotonic() < end and not all(map(is_won, LINES)):
             for line in LINES:
                 if not is_won(line) and (left := end - time.monotonic()) > 0:
-                    must_stop = stop_after(min(seconds, left))
-                    _project.prove(tree, line, options.tree, options.jobs, 8e9, must_stop)
-                    print(_project.figures(tree, line), f"{tree.seconds:.0f} s in all", flush=True)
+                    must_stop = Deadline(min(seconds, left))
+                    tree_file.prove(tree, line, options.tree, options.jobs, 8e9, must_stop)
+                    print(tree_file.figures(tree, line), f"{tree.seconds:.0f} s in all", flush=True)
             seconds *= 2
         won = list(filter(is_won, LINES))
         print(f"{len(won)} of {len(LINES)} are proved, in {tree.seconds / 60:.1f} minutes.")

@@ -7,16 +7,16 @@ import argparse
 import json
 from pathlib import Path
 
-from mustwin.ewn.tables import _format
-from mustwin.ewn.tables._file import TableFile
-from mustwin.ewn.tables._folder import folder_or_default, specs_in
+from mustwin.ewn.tables.folder import folder_or_default, specs_in
+from mustwin.ewn.tables.storage import table_format
+from mustwin.ewn.tables.storage.reader import TableFile
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=Path)
     folder = folder_or_default(parser.parse_args().tables)
-    path = Path(_format.__file__).with_name("digests.json")
+    path = Path(table_format.__file__).with_name("digests.json")
     digests = json.loads(path.read_text())
     for spec in specs_in(folder):
         table = TableFile(folder, spec)

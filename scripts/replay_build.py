@@ -16,19 +16,21 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from mustwin.ewn.tables import _draft, _index, _retrograde, _slab_solver
-from mustwin.ewn.tables._build import build
-from mustwin.ewn.tables._layout import MOST_SLABS_A_RUN, layout_of
-from mustwin.ewn.tables._schedule import Schedule, Work
-from mustwin.ewn.tables._spec import Spec, specs_up_to
+from mustwin.ewn.tables.build import retrograde
+from mustwin.ewn.tables.build.builder import build
+from mustwin.ewn.tables.build.schedule import Schedule, Work
+from mustwin.ewn.tables.index import blocks
+from mustwin.ewn.tables.index.layout import MOST_SLABS_A_RUN, layout_of
+from mustwin.ewn.tables.spec import Spec, specs_up_to
+from mustwin.ewn.tables.storage import writer
 
 JOBS = 64
 PARALLEL_PARTS = {
-    "solving": [(_slab_solver, "solve_blocks")],
-    "listing blocks": [(_index, "_list_blocks")],
-    "checksums": [(_draft, "slab_checksum")],
-    "writing": [(_draft, "write_through")],
-    "flushing": [(_draft, "start_flush"), (_draft, "drop_pages")],
+    "solving": [(retrograde, "solve_blocks")],
+    "listing blocks": [(blocks, "_list_blocks")],
+    "checksums": [(writer, "slab_checksum")],
+    "writing": [(writer, "write_through")],
+    "flushing": [(writer, "start_flush"), (writer, "drop_pages")],
 }
 REST = "all else, taken to hold Python's lock"
 
@@ -69,8 +71,8 @@ def trace(folder: Path, specs: list[Spec]) -> Costs:
             for place in places:
                 patches.enter_context(timed(*place, part))
         patches.enter_context(mock.patch.object(Schedule, "take", take))
-        patches.enter_context(mock.patch.object(_draft, "threading", mock.Mock(Lock=always_busy)))
-        one_thread = mock.patch.object(_retrograde, "run_together", lambda loops, _: loops[0]())
+        patches.enter_context(mock.patch.object(writer, "threading", mock.Mock(Lock=always_busy)))
+        one_thread = mock.patch.object(retrograde, "run_together", lambda loops, _: loops[0]())
         patches.enter_context(one_thread)
         now["since"] = time.thread_time()
         build(folder, specs, JOBS)

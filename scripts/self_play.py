@@ -1,25 +1,30 @@
 """Training positions from self-play, labelled by the tables or by one ply of the network."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin._core.compiled import compiled, inlined, subroutine
-from mustwin._core.dice import random_below
-from mustwin.ewn._packed import (
+from mustwin.core.jit import Array, compiled, inlined, random_below, subroutine
+from mustwin.ewn.rules.packed import (
     FACES,
     FIELD_BITS,
-    after_step,
     cleared,
+    make_move,
     place_of,
     stone_count,
     stone_set,
     target_of,
 )
-from mustwin.ewn.search._features import MOST_ACTIVE, list_features
-from mustwin.ewn.search._network import network_chance
-from mustwin.ewn.tables._lookup import find, read
+from mustwin.ewn.search.evaluation.features import MOST_ACTIVE, list_features
+from mustwin.ewn.search.evaluation.network import Network, Scratch, network_chance
+from mustwin.ewn.search.evaluation.race import RaceTable
+from mustwin.ewn.tables.index.table_index import Index
+from mustwin.ewn.tables.probe.lookup import find, read
+
+Tools = tuple[Array[Network], Array[RaceTable], Array[Scratch], Array[Index]]  # Arrays of one.
+Seed = NDArray[np.uint64]
+Chances = NDArray[np.float64]  # After each move, by stone and direction. -1 if it is illegal.
 
 TABLE_STONES = 5
 _HOME = np.array([1, 2, 3, 6, 7, 11])
@@ -40,35 +45,35 @@ class Samples(NamedTuple):
 
 
 @compiled
-def play(tools: Any, random: NDArray[np.uint64], after: NDArray[np.float64], out: Samples) -> None:
-    """`tools` holds the network, the race table, scratch and the view. `after` is (6, 3)."""
-    records = tools[0][0], tools[1][0], tools[2][0], tools[3][0]
+def play(tools: Tools, random: Seed, after: Chances, out: Samples) -> None:
+    """Fills `out`. `after` is scratch space, of shape (6, 3)."""
+    race, scratch = tools[1][0], tools[2][0]
     mover = waiter = random_percent = 0
     for row in range(len(out.labels)):
         if mover == 0:
             mover, waiter = _start(random)
             random_percent = _RANDOM_PERCENTS[random_below(random, len(_RANDOM_PERCENTS))]
-        out.labels[row] = _look_ahead(records, mover, waiter, after)
-        out.counts[row] = list_features(records[1], records[2], mover, waiter)
-        for place in range(out.counts[row]):
-            out.features[row, place] = records[2].active[place]
+        out.labels[row] = _look_ahead(tools, mover, waiter, after)
+        out.counts[row] = list_features(race, scratch, mover, waiter)
+        for number in range(out.counts[row]):
+            out.features[row, number] = scratch.active[number]
         at_random = random_below(random, 100) < random_percent
         mover, waiter = _move(random, mover, waiter, after, at_random)
 
 
 @subroutine
-def _look_ahead(records: Any, mover: int, waiter: int, after: Any) -> float:
-    network, race, scratch, view = records
+def _look_ahead(tools: Tools, mover: int, waiter: int, after: Chances) -> float:
+    network, race, scratch, index = tools[0][0], tools[1][0], tools[2][0], tools[3][0]
     for stone in range(6):
         for direction in range(3):
             target = target_of(5, place_of(mover, stone), direction)
-            next_mover, next_waiter = after_step(5, mover, waiter, stone, target)
+            next_mover, next_waiter = make_move(5, mover, waiter, stone, target)
             if target == 0:
                 chance = -1.0
             elif next_mover == 0:
                 chance = 1.0
             elif stone_count(next_mover) + stone_count(next_waiter) <= TABLE_STONES:
-                chance = 1 - read(find(view, next_mover, next_waiter))
+                chance = 1 - read(find(index, next_mover, next_waiter))
             else:
                 chance = 1 - network_chance(network, race, scratch, next_mover, next_waiter)
             after[stone, direction] = chance
@@ -83,7 +88,9 @@ def _look_ahead(records: Any, mover: int, waiter: int, after: Any) -> float:
 
 
 @inlined
-def _move(random: Any, mover: int, waiter: int, after: Any, at_random: bool) -> tuple[int, int]:
+def _move(
+    random: Seed, mover: int, waiter: int, after: Chances, at_random: bool
+) -> tuple[int, int]:
     face, faces = random_below(random, 6), FACES[stone_set(mover)]
     best, chosen = -1.0, (0, 0)
     for stone in range(6):
@@ -92,12 +99,12 @@ def _move(random: Any, mover: int, waiter: int, after: Any, at_random: bool) -> 
                 merit = random_below(random, 1000) if at_random else after[stone, direction]
                 if merit > best:
                     target = target_of(5, place_of(mover, stone), direction)
-                    best, chosen = merit, after_step(5, mover, waiter, stone, target)
+                    best, chosen = merit, make_move(5, mover, waiter, stone, target)
     return chosen
 
 
 @subroutine
-def _start(random: Any) -> tuple[int, int]:
+def _start(random: Seed) -> tuple[int, int]:
     if random_below(random, 100) >= _SCATTERED_PERCENT:
         return _set_up(random), _set_up(random)
     while True:  # Users also ask about positions that no game would reach.
@@ -112,7 +119,7 @@ def _start(random: Any) -> tuple[int, int]:
 
 
 @inlined
-def _set_up(random: Any) -> int:
+def _set_up(random: Seed) -> int:
     side = 0
     for place in _HOME:
         stone = random_below(random, 6)

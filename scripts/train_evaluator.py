@@ -15,10 +15,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from learner import Learner
-from mustwin.ewn.search import _network
-from mustwin.ewn.search._race import race_table
-from mustwin.ewn.tables._folder import folder_or_default
-from mustwin.ewn.tables._shelf import Shelf
+from mustwin.ewn.search.evaluation import network
+from mustwin.ewn.search.evaluation.network import Scratch
+from mustwin.ewn.search.evaluation.race import race_table
+from mustwin.ewn.tables.folder import folder_or_default
+from mustwin.ewn.tables.probe.table_set import TableSet
 from self_play import TABLE_STONES, Samples, play
 
 _NEW_A_ROUND = 200_000
@@ -27,24 +28,24 @@ _BATCH, _STEPS_A_ROUND = 2048, 200
 _PEAK_RATE = 3e-3
 
 
-def checked_shelf(folder: Path) -> Shelf:
-    shelf = Shelf(folder, 5)
+def checked_tables(folder: Path) -> TableSet:
+    table_set = TableSet(folder, 5)
     for mover, waiter in itertools.product(range(1, TABLE_STONES), repeat=2):
         if mover + waiter <= TABLE_STONES:
-            table = shelf.table(mover, waiter)
+            table = table_set.table(mover, waiter)
             for slab in range(table.layout.slab_count):
                 table.check_slab(slab)
-    return shelf
+    return table_set
 
 
-def train(shelf: Shelf, rounds: int, seed: int) -> Learner:
+def train(table_set: TableSet, rounds: int, seed: int) -> Learner:
     random, start = np.random.default_rng(seed), time.monotonic()
     learner, dice = Learner(random), random.integers(1 << 63, size=1).astype(np.uint64)
     kept, new = Samples.empty(_NEW_A_ROUND * _ROUNDS_KEPT), Samples.empty(_NEW_A_ROUND)
     with ThreadPoolExecutor(1) as player:
         for done in range(rounds + 1):
-            network = _network.network_of(learner.quantised())
-            tools = network, race_table(5), np.zeros(1, _network.SCRATCH), shelf.array
+            weights = network.network_of(learner.quantised())
+            tools = weights, race_table(5), Scratch.zeros(1), table_set.array
             playing = player.submit(play, tools, dice, np.zeros((6, 3)), new)
             if done:
                 rate = _PEAK_RATE * min(done / 5, 1.005 - done / rounds)
@@ -65,13 +66,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=700)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tables", type=Path)
-    shipped = Path(_network.__file__).with_name("network.npz")
+    shipped = Path(network.__file__).with_name("network.npz")
     parser.add_argument("--out", type=Path, default=shipped)
     options = parser.parse_args()
     with threadpool_limits(1):
-        shelf = checked_shelf(folder_or_default(options.tables))
-        weights = train(shelf, options.rounds, options.seed).quantised()
-    np.savez_compressed(options.out, **weights, format_version=_network.WEIGHTS_VERSION)
+        table_set = checked_tables(folder_or_default(options.tables))
+        weights = train(table_set, options.rounds, options.seed).quantised()
+    np.savez_compressed(options.out, **weights, format_version=network.WEIGHTS_VERSION)
     print(f"Wrote {options.out}, {options.out.stat().st_size:,} bytes.")
 
 

@@ -1,11 +1,14 @@
 import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
 
 from support import built
 
+# A background job starts with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", max_examples=100, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 

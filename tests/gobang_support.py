@@ -3,12 +3,12 @@
 import functools
 import sys
 
-from mustwin._core.deadline import stop_after
-from mustwin.gobang._position import Position
-from mustwin.gobang._rules import BLACK, Rules
+from mustwin.core.clock import Deadline
 from mustwin.gobang.cli import main
-from mustwin.gobang.tree._nodes import Tree
-from mustwin.gobang.tree._prover import Prover
+from mustwin.gobang.proof.prover import Prover
+from mustwin.gobang.proof.tree import Tree
+from mustwin.gobang.rules.board import BLACK, Rules
+from mustwin.gobang.rules.position import Position
 from support import run_in_process
 
 GOBANG = (sys.executable, "-m", "mustwin.gobang")
@@ -24,7 +24,7 @@ def position_of(moves, rules=Rules()):  # noqa: B008 - it is immutable.
 
 def proved(position, jobs=1):
     prover = Prover(Tree(position.rules), position.line)
-    prover.run(jobs, stop_after(100), lambda: None)
+    prover.run(jobs, Deadline(100), lambda: None)
     return prover
 
 

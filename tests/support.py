@@ -17,8 +17,8 @@ from hypothesis import strategies
 
 from mustwin.ewn import Position
 from mustwin.ewn.cli import main
-from mustwin.ewn.tables._build import build
-from mustwin.ewn.tables._spec import specs_up_to
+from mustwin.ewn.tables.build.builder import build
+from mustwin.ewn.tables.spec import specs_up_to
 
 ROOT = Path(__file__).parents[1]
 EWN = (sys.executable, "-m", "mustwin.ewn")

@@ -1,4 +1,4 @@
-"""Node counts that any change to a search's behaviour alters, as Stockfish's `bench` has.
+"""Node counts that any change to a search's behaviour alters, as Stockfish's `solving` has.
 
 A change that is meant to alter one puts the new count here, and says why in its commit.
 """
@@ -6,15 +6,15 @@ A change that is meant to alter one puts the new count here, and says why in its
 import pytest
 
 from gobang_support import QUIET_WIN, position_of, proved
-from mustwin._core.deadline import stop_after
+from mustwin.core.clock import Deadline
 from mustwin.ewn import Position, open_tables
-from mustwin.ewn.search._engine import Engine
-from mustwin.ewn.search._root import Root
-from mustwin.ewn.search._state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_END
-from mustwin.ewn.tables._tables import supply_of
-from mustwin.gobang._rules import Rules
-from mustwin.gobang.threats._searcher import Searcher
-from mustwin.gobang.threats._steps import Store
+from mustwin.ewn.search.engine import Engine
+from mustwin.ewn.search.root import Root
+from mustwin.ewn.search.state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_END
+from mustwin.ewn.tables.probe.api import search_tables_of
+from mustwin.gobang.rules.board import Rules
+from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.strategy import Store
 from support import START
 
 SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb./...../..a.. r"
@@ -33,11 +33,11 @@ SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb.
     ],
 )
 def test_ewn_nodes(coarse_folder, position, horizon, depth, has_tables, nodes):
-    tables = supply_of(open_tables(coarse_folder) if has_tables else None, 5)
+    tables = search_tables_of(open_tables(coarse_folder) if has_tables else None, 5)
     root, engine = Root(Position.parse(position), None), Engine(1 << 18)
     for _ in range(2):  # A slab's first use interrupts the search, so the second run counts.
         engine.start(tables, horizon)
-        root.search(engine, depth, stop_after(None), None)
+        root.search(engine, depth, Deadline(None), None)
     assert engine.nodes == nodes
 
 
@@ -53,7 +53,7 @@ def test_ewn_nodes(coarse_folder, position, horizon, depth, has_tables, nodes):
 def test_gobang_threat_search_visits(moves, is_won, visits):
     position, searcher = position_of(moves), Searcher(Rules(), Store())
     searcher.set_up(position.line, position.mover)
-    strategy = searcher.attack(100_000, stop_after(None))
+    strategy = searcher.attack(100_000, Deadline(None))
     assert (strategy > 0, searcher.board["visited"]) == (is_won, visits)
 
 

@@ -1,1 +1,1 @@
-"""Exact solvers for board games. The public names are those of `mustwin.ewn`."""
+"""Exact solvers for board games. Only the names in `mustwin.ewn.__all__` are public."""

@@ -1,17 +1,17 @@
 """The arena with a game that is not EWN."""
 
 import random
+import time
 from itertools import combinations
 
 import pytest
 
-from mustwin.arena import _referee
-from mustwin.arena._arena import Arena
-from mustwin.arena._pairing import Conditions, Entrant
-from mustwin.arena._referee import Forfeit, Outcome, TimeControl, referee
-from mustwin.arena._report import Tally
-from mustwin.arena._statistics import Sprt, elo, estimate
-from mustwin.arena._tournament import Tournament, bracket, rounds_of
+from mustwin.arena.clock import TimeControl
+from mustwin.arena.pairing import Conditions, Entrant
+from mustwin.arena.referee import Forfeit, Outcome, referee
+from mustwin.arena.runner import Runner
+from mustwin.arena.statistics import Sprt, Standings, Tally, elo, estimate
+from mustwin.arena.tournament import Tournament, bracket, rounds_of
 
 
 class RaceToTen:
@@ -98,7 +98,7 @@ def test_a_faulty_player_forfeits(action, reason, detail):
 @pytest.mark.parametrize(("control", "moves"), [(TimeControl(1.5), 0), (TimeControl(3, 5), 2)])
 def test_a_slow_player_loses_on_time(monkeypatch, control, moves):
     now, clocks = [0.0], []
-    monkeypatch.setattr(_referee.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
 
     def dawdle(position, die, limit):
         clocks.append(limit.clock)
@@ -154,7 +154,7 @@ def test_everyone_meets_once_and_plays_once_a_round(count):
 
 def test_a_tournament_ranks_its_players_and_finds_a_champion():
     entrants = [Entrant(name, Eager if name == "c" else Timid) for name in "abcde"]
-    with Arena(CONDITIONS, entrants, 1, lambda names, game: None) as arena:
+    with Runner(CONDITIONS, entrants, 1, lambda names, game: None) as arena:
         tournament = Tournament(arena, has_luck=False)
         tournament.round_robin(10)
         tournament.knockout(3)
@@ -173,3 +173,10 @@ def test_sprt_rarely_accepts_the_wrong_difference(true_score, right):
             test.add(chance.gauss(true_score, 0.15))
         verdicts.append(test.accepted == right)
     assert 0.91 < sum(verdicts) / len(verdicts) < 1
+
+
+def test_level_players_are_ranked_by_their_own_games_and_then_by_entry():
+    standings = Standings(["a", "b", "c", "d", "e"])
+    for winner, loser in ("ac", "ad", "ba", "be"):
+        standings.add([loser, winner], Outcome(1, "goal"))
+    assert [row["name"] for row in standings.rows()] == ["b", "a", "c", "d", "e"]

@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from mustwin._core.errors import NewerFormatError
+from mustwin.core.errors import NewerFormatError
 from mustwin.ewn import BadInputError
-from mustwin.ewn.live._contest import Contest, Settings
-from mustwin.ewn.live._desk import Desk
+from mustwin.ewn.contest.series import Contest, Settings
+from mustwin.ewn.contest.store import ContestStore
 
 EMPTY = Contest(Settings("A", "B", True, "best", 240, 4))
 
@@ -47,21 +47,21 @@ def test_a_series_follows_the_contest_order_and_ends_at_four_wins():
 
 
 def test_undo_outlives_a_restart_and_gives_no_time_back(tmp_path, wait):
-    desk = Desk(tmp_path / "contest.json", print)
-    desk.begin(EMPTY)
-    desk.record(begun())
+    store = ContestStore(tmp_path / "contest.json", print)
+    store.begin(EMPTY)
+    store.record(begun())
     wait(20)
-    desk.record(desk.contest.with_roll(5).with_move("5|down"))
-    desk.begin(EMPTY)
-    again = Desk(tmp_path / "contest.json", print)
-    assert again.view() == desk.view()
+    store.record(store.contest.with_roll(5).with_move("5|down"))
+    store.begin(EMPTY)
+    again = ContestStore(tmp_path / "contest.json", print)
+    assert again.view() == store.view()
     again.undo()
     assert again.contest.game.plies == ((5, "5|down"),)
     again.undo()
     assert (again.contest.game.plies, again.contest.game.seconds_left) == ((), 218)
     again.undo()
     again.undo()
-    emptied = Desk(tmp_path / "contest.json", print)
+    emptied = ContestStore(tmp_path / "contest.json", print)
     assert emptied.view()["contest"] is None
     for _ in range(3):
         emptied.redo()
@@ -71,8 +71,8 @@ def test_undo_outlives_a_restart_and_gives_no_time_back(tmp_path, wait):
 def test_a_damaged_file_is_kept_and_a_newer_one_refused(tmp_path):
     path, said = tmp_path / "contest.json", []
     path.write_text('{"format": "mustwin con')
-    assert Desk(path, said.append).view()["contest"] is None
+    assert ContestStore(path, said.append).view()["contest"] is None
     assert "kept as contest.json.aside-1" in said[0]
     path.write_text(json.dumps({"format": "mustwin contest", "version": 2}))
     with pytest.raises(NewerFormatError):
-        Desk(path, said.append)
+        ContestStore(path, said.append)

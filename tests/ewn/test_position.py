@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 
 from mustwin.ewn import BadInputError, GameOverError, Move, Position
-from mustwin.ewn._packed import NO_MOVE, WON, list_successors, pack_one
-from mustwin.ewn._position import move_index, read_position
-from mustwin.ewn.protocols._openspiel import action_of, position_of
+from mustwin.ewn.protocols.openspiel import action_of, position_of
+from mustwin.ewn.rules.packed import NO_MOVE, WON, list_successors, pack_one
+from mustwin.ewn.rules.position import move_index, read_position
 from support import START, positions
 
 MESSAGE = "[[1, 0, 2, 0, 0], [6, 3, 0, 0, 0], [5, 0, 0, 0, 10], [0, 0, 0, 9, 12], [0, 0, 11, 8, 7]]"

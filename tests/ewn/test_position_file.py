@@ -2,8 +2,9 @@ import io
 
 import pytest
 
-from mustwin.ewn import BadInputError, Position, _position_file
-from mustwin.ewn._position_file import read_position_file
+from mustwin.ewn import BadInputError, Position
+from mustwin.ewn.records import position_file
+from mustwin.ewn.records.position_file import read_position_file
 
 A, B = "1../.../..a r", ".2./3../.cb b"
 MESSAGE_A = "[[1, 0, 0], [0, 0, 0], [0, 0, 7]]|3"
@@ -62,6 +63,6 @@ def test_an_unreadable_file_is_refused_with_its_cause(data, cause):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(_position_file, "MOST_BYTES", 100)
+    monkeypatch.setattr(position_file, "MOST_BYTES", 100)
     with pytest.raises(BadInputError, match="larger than 100 bytes"):
         read(f"{A}\n".encode() * 10)

@@ -5,11 +5,11 @@ from datetime import datetime
 
 import pytest
 
+from mustwin.arena.archive import Archive
 from mustwin.ewn import BadInputError
-from mustwin.ewn._setups import random_setup, starting_position
-from mustwin.ewn.records._archive import Archive
-from mustwin.ewn.records._reader import RecordError, read_records
-from mustwin.ewn.records._record import Ply, Record, record_text
+from mustwin.ewn.records.reader import RecordError, read_records
+from mustwin.ewn.records.record import Ply, Record, record_text
+from mustwin.ewn.rules.setups import random_setup, starting_position
 from support import ROOT, ewn
 
 HEADER = "#[WTN][甲队 R][TeamB B][先手胜][2019.08.04 14:00 北京][2019 CCGC];\n"

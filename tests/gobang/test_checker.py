@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from gobang_support import GOBANG, QUIET_WIN, gobang
-from mustwin._core import sealed
-from mustwin.gobang._rules import Rules
-from mustwin.gobang._tree_format import (
+from mustwin.core import hdf5
+from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.rules.board import Rules
+from mustwin.gobang.tree_format import (
     AT_ONCE,
     IN_THE_TREE,
     NOT_EXAMINED,
@@ -16,7 +17,6 @@ from mustwin.gobang._tree_format import (
     read_tree,
     write_tree,
 )
-from mustwin.gobang.checker._replay import empty_board, strategy_wins
 from support import finish, flip_bit, start
 
 
@@ -111,7 +111,7 @@ def test_any_damaged_byte_is_noticed(tree_file, tmp_path):
 
 def test_a_file_of_another_kind_or_version_is_left_alone(tmp_path):
     (tmp_path / "notes").write_text("mine")
-    sealed.write_whole(tmp_path / "newer", TREE_FORMAT._replace(version=2), {}, {})
+    hdf5.write_whole(tmp_path / "newer", TREE_FORMAT._replace(version=2), {}, {})
     assert "not a file of the kind" in gobang("prove", "--tree", tmp_path / "notes").err
     assert (tmp_path / "notes").read_text() == "mine"
     assert "Upgrade" in gobang("verify", tmp_path / "newer").err

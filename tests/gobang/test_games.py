@@ -1,16 +1,20 @@
 import random
+import re
 import shutil
 import sys
+from unittest import mock
 
 import pytest
 
 from gobang_support import GOBANG, QUIET_WIN, gobang, position_of
-from mustwin.arena._players import Limit
-from mustwin.gobang._catalogue import make_player
-from mustwin.gobang._position import Position
-from mustwin.gobang._psq import read_psq
-from mustwin.gobang._rules import BLACK, Rule, Rules, symmetries
-from support import command_text, finish, start
+from mustwin.arena.clock import Limit
+from mustwin.core.errors import StorageError
+from mustwin.gobang.players.catalogue import make_player
+from mustwin.gobang.players.simple import NamedPosition
+from mustwin.gobang.rules.board import BLACK, Rule, Rules, symmetries
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.rules.psq import read_psq
+from support import ROOT, command_text, finish, start
 
 THINKERS = ["best:seconds=0.02,tree=no", "alphabeta:depth=2", "genetic:population=12,patience=2"]
 
@@ -136,3 +140,43 @@ def test_an_engine_forfeits_with_its_reason(tmp_path, script, reason):
     engine = f"engine:command={command_text(sys.executable, tmp_path / 'engine.py')}"
     result = match(engine, "random", "--games", 1, "--random-moves", 0, "--move-seconds", 0.5)
     assert (result.json["reasons"], f"loses by {reason}" in result.err) == ({reason: 1}, True)
+
+
+def test_the_player_in_the_docs_plays_on_two_jobs(tmp_path):
+    source = re.search(
+        r"```python\n(class MyBot.*?)```", (ROOT / "docs/gobang.md").read_text("utf-8"), re.S
+    )
+    (tmp_path / "bot.py").write_text(source[1])
+    bot, options = f"python:class={tmp_path / 'bot.py'}:MyBot", ("--games", 400, "--board", 9)
+    report = gobang("match", bot, "random", *options, "--sprt", "0,100", "--jobs", 2, "--json").json
+    assert (report["forfeits"], report["sprt"]["accepted"], report["games"] < 100) == (0, 100, True)
+
+
+def test_a_users_player_sees_the_documented_position():
+    position = NamedPosition(position_of("a1 a2 b1 b2", Rules(4, 3, 3)))
+    assert (position.moves[-1], position.columns, position.rows, position.k) == ("b2", 4, 3, 3)
+    assert (position.rule, position.winner, len(position.legal_moves())) == ("freestyle", None, 8)
+    assert position.play("c1").winner == "black"
+
+
+def test_a_tournament_ranks_and_its_knockout_changes_colours(tmp_path):
+    options = ("--games", 2, "--knockout", 2, "--board", 9, "--records", tmp_path, "--jobs", 1)
+    report = gobang("tournament", "random", THINKERS[1], *options, "--seed", 1, "--json").json
+    assert [(row["name"], row["points"]) for row in report["standings"]] == [
+        (THINKERS[1], 2),
+        ("random", 0),
+    ]
+    final = [path.read_text().splitlines()[-4] for path in sorted(tmp_path.glob("*.psq"))[2:]]
+    assert (report["champion"], final) == (
+        THINKERS[1],
+        [THINKERS[1], "random", "random", THINKERS[1]],
+    )
+    assert (tmp_path / "standings.csv").exists()
+
+
+def test_a_match_goes_on_when_a_record_cannot_be_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "mustwin.arena.archive.create_new", mock.Mock(side_effect=StorageError("Full."))
+    )
+    result = match("random", "random", "--board", 3, "--k", 3, "--games", 4, "--records", tmp_path)
+    assert (result.status, result.json["games"], result.err.count("Playing on")) == (1, 4, 1)

@@ -1,10 +1,10 @@
 import pytest
 
 from gobang_support import gobang, position_of
-from mustwin._core.errors import BadInputError
-from mustwin.gobang._psq import psq_text, read_psq
-from mustwin.gobang._renju import foul
-from mustwin.gobang._rules import BLACK, WHITE, Rule, Rules, symmetries
+from mustwin.core.errors import BadInputError
+from mustwin.gobang.rules.board import BLACK, WHITE, Rule, Rules, symmetries
+from mustwin.gobang.rules.psq import psq_text, read_psq
+from mustwin.gobang.rules.renju import foul
 
 RENJU = Rules(rule=Rule.RENJU)
 

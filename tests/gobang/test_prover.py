@@ -9,15 +9,14 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from gobang_support import QUIET_WIN, black_wins, gobang, position_of, proved
-from mustwin._core.deadline import stop_after
-from mustwin.gobang._position import Position
-from mustwin.gobang._rules import BLACK, Rule, Rules
-from mustwin.gobang._tree_format import NO_WIN, WIN, read_tree
-from mustwin.gobang.checker._check import Checker
-from mustwin.gobang.checker._replay import empty_board, strategy_wins
-from mustwin.gobang.threats import _searcher
-from mustwin.gobang.threats._searcher import Searcher
-from mustwin.gobang.threats._steps import Store
+from mustwin.core.clock import Deadline
+from mustwin.gobang.checker.claims import Checker
+from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.rules.board import BLACK, Rule, Rules
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.strategy import Store
+from mustwin.gobang.tree_format import NO_WIN, WIN, read_tree
 from support import finish, start
 
 SMALL = [
@@ -61,7 +60,9 @@ def test_known_results(tmp_path, board, k, result):
 @settings(max_examples=80)
 @given(position=small_positions())
 def test_the_prover_agrees_with_brute_force(most_empty_if_complete, position):
-    with mock.patch.object(_searcher, "MOST_EMPTY_IF_COMPLETE", most_empty_if_complete):
+    with mock.patch(
+        "mustwin.gobang.threats.searcher.MOST_EMPTY_IF_COMPLETE", most_empty_if_complete
+    ):
         prover = proved(position)
     assert prover.root.result == (WIN if black_wins(position) else NO_WIN)
     Checker(prover.stored()).check_all(1, lambda _: None)
@@ -77,7 +78,7 @@ def test_threats_and_their_reuse_hold_against_every_reply(rule):
         if any(position.completes_row(c, n % 2) for n, c in enumerate(position.line)):
             continue
         searcher.set_up(position.line, BLACK)
-        if (step := searcher.attack(300, stop_after(None))) <= 0:
+        if (step := searcher.attack(300, Deadline(None))) <= 0:
             continue
         for cell in [position.line[-1], *chance.sample(position.legal_moves, 8)]:
             line = (*position.line[:-1], cell)
@@ -91,14 +92,14 @@ def test_threats_and_their_reuse_hold_against_every_reply(rule):
 def test_a_strategy_fails_where_the_defender_has_a_counter_four():
     searcher = Searcher(Rules(), Store())
     searcher.set_up(position_of("f8 a1 g8 c5 h6 e15 h7 o1").line, BLACK)
-    double_three = searcher.attack(100, stop_after(None))
+    double_three = searcher.attack(100, Deadline(None))
     assert searcher.first_that_holds([double_three]) == double_three > 0
     searcher.set_up(position_of("f8 b2 g8 c2 h6 d2 h7 o1").line, BLACK)
     assert searcher.first_that_holds([double_three]) == 0
 
 
 def test_a_killed_proof_goes_on_from_its_last_save(tmp_path, tree_file):
-    script = "from mustwin._core import checkpoints as c; c.SECONDS_BETWEEN_SAVES = 0.1\n"
+    script = "from mustwin.core import threads as c; c.SECONDS_BETWEEN_SAVES = 0.1\n"
     script += "from mustwin.gobang.cli import main; main()"
     path = tmp_path / "tree.h5"
     process = start(sys.executable, "-c", script, "prove", "h8 h9", "--tree", path, "--jobs", 1)
@@ -128,7 +129,7 @@ def test_a_hint_is_no_proof_but_is_tried_first(tmp_path):
     options = ("--board", "4x3", "--k", 3, "--json")
     assert gobang("tree", path, "--psq", record, *options).json["next"] == {"b2": "unknown"}
     assert gobang("verify", path, "--json").json["wins"] == []
-    with mock.patch.object(_searcher.Searcher, "is_complete", False):
+    with mock.patch.object(Searcher, "is_complete", False):
         assert gobang("prove", "--tree", path, *options).json["result"] == "win"
     assert gobang("prove", "--tree", path, "--k", 4).status == 2
 

@@ -1,1 +1,1 @@
-"""Matches between players of any game of two sides. Knows no game."""
+"""Matches and tournaments for any game of two sides. Games use all of it but `workers`."""

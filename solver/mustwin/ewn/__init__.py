@@ -1,9 +1,11 @@
 """EinStein würfelt nicht! Only the names in `__all__` are public, and only from here."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
-from mustwin._core.errors import (
+from mustwin.arena.clock import Limit
+from mustwin.core.errors import (
     BadInputError,
     DamagedTableError,
     GameOverError,
@@ -11,16 +13,15 @@ from mustwin._core.errors import (
     MustwinError,
     StorageError,
 )
-from mustwin.arena._players import Limit
-from mustwin.ewn._answer import Answer, MoveValue
-from mustwin.ewn._position import Move, Position
+from mustwin.ewn.answer import Answer, MoveValue
+from mustwin.ewn.rules.position import Move, Position
 
 if TYPE_CHECKING:
-    from mustwin.ewn._catalogue import make_player
-    from mustwin.ewn.opening._consultant import analyse
-    from mustwin.ewn.protocols._openspiel import make_openspiel_bot
-    from mustwin.ewn.search._solver import solve
-    from mustwin.ewn.tables._tables import Tables, open_tables
+    from mustwin.ewn.analysis import analyse
+    from mustwin.ewn.players.catalogue import make_player
+    from mustwin.ewn.protocols.openspiel import make_openspiel_bot
+    from mustwin.ewn.search.solver import solve
+    from mustwin.ewn.tables.probe.api import Tables, open_tables
 
 __all__ = [
     "Answer",
@@ -42,14 +43,18 @@ __all__ = [
     "solve",
 ]
 
+# Pickles name a class by its module, and those of 98b1320 name these.
+sys.modules[f"{__name__}._position"] = sys.modules[Position.__module__]
+sys.modules[f"{__name__}._answer"] = sys.modules[Answer.__module__]
+
 # These load numba, which takes half a second, so they wait until they are asked for.
 _LAZY = {
-    "Tables": "tables._tables",
-    "open_tables": "tables._tables",
-    "analyse": "opening._consultant",
-    "solve": "search._solver",
-    "make_player": "_catalogue",
-    "make_openspiel_bot": "protocols._openspiel",
+    "Tables": "tables.probe.api",
+    "open_tables": "tables.probe.api",
+    "analyse": "analysis",
+    "solve": "search.solver",
+    "make_player": "players.catalogue",
+    "make_openspiel_bot": "protocols.openspiel",
 }
 
 if not TYPE_CHECKING:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mustwin.ewn import open_tables
-from mustwin.ewn.cli._answer_text import _chance
+from mustwin.ewn.cli.answer_text import _chance
 from support import ONE_V_TWO, TWO_V_THREE, ewn, finish, start
 
 MESSAGE = "[[0, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 9, 0], [0, 0, 0, 7, 0]]|9"

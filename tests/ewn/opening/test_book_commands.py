@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
-from mustwin._core import sealed
+from mustwin.core import hdf5
 from mustwin.ewn import Position, analyse, make_player, open_tables
-from mustwin.ewn._setups import read_setup, setup_text, starting_position
-from mustwin.ewn.opening._book import BOOK_FORMAT, read_book
-from mustwin.ewn.opening._library import BOOK, SETUPS
-from mustwin.ewn.opening._method import evaluator_for
+from mustwin.ewn.opening.book import BOOK_FORMAT, read_book
+from mustwin.ewn.opening.files import BOOK, SETUPS
+from mustwin.ewn.opening.method import evaluator_for
+from mustwin.ewn.rules.setups import read_setup, setup_text, starting_position
 from support import ewn, finish, flip_bit, start
 
 
@@ -167,6 +167,6 @@ def test_a_book_that_cannot_be_trusted_is_reported_and_left_alone(
 
 
 def test_a_newer_book_asks_for_an_upgrade(tmp_path):
-    sealed.write_whole(tmp_path / BOOK.name, BOOK_FORMAT._replace(version=2), {}, {})
+    hdf5.write_whole(tmp_path / BOOK.name, BOOK_FORMAT._replace(version=2), {}, {})
     result = ewn("book", "build", "--repair", "--tables", tmp_path)
     assert (result.status, "Upgrade" in result.err, "--repair" in result.err) == (1, True, False)

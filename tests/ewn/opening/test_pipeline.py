@@ -5,22 +5,21 @@ import itertools
 import numpy as np
 import pytest
 
-from mustwin._core.deadline import stop_after
+from mustwin.core.clock import Deadline
 from mustwin.ewn import Position, open_tables, solve
-from mustwin.ewn.opening._book import empty_book, read_book
-from mustwin.ewn.opening._book_build import grow, likely_starts
-from mustwin.ewn.opening._method import method_for
-from mustwin.ewn.opening._setup_build import build_setup_table
-from mustwin.ewn.opening._setup_game import exploitability
-from mustwin.ewn.opening._setup_space import STANDARD, Corner, space_of
-from mustwin.ewn.opening._setup_table import read_setup_table
-from mustwin.ewn.search._state import TO_THE_END
-from mustwin.ewn.tables._build import build
-from mustwin.ewn.tables._spec import specs_up_to
+from mustwin.ewn.opening.book import empty_book, read_book
+from mustwin.ewn.opening.book_build import grow, likely_starts
+from mustwin.ewn.opening.method import method_for
+from mustwin.ewn.opening.setup_build import build_setup_table
+from mustwin.ewn.opening.setup_game import STANDARD, Corner, exploitability, space_of
+from mustwin.ewn.opening.setup_table import read_setup_table
+from mustwin.ewn.search.state import TO_THE_END
+from mustwin.ewn.tables.build.builder import build
+from mustwin.ewn.tables.spec import specs_up_to
 
 SMALL = Corner(4, (0, 1, 4), (1, 3, 6))
 TINY = Corner(3, (0, 1, 3), (1, 3, 6))
-NEVER = stop_after(None)
+NEVER = Deadline(None)
 
 
 def start_of(corner, first, second):

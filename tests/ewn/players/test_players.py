@@ -11,7 +11,7 @@ from mustwin.ewn import (
     make_player,
     open_tables,
 )
-from mustwin.ewn.players._clock import seconds_for_move
+from mustwin.ewn.players.match_rules import thinking_time
 from references import references
 from support import START
 
@@ -79,11 +79,11 @@ def test_a_certain_loser_leaves_room_for_a_mistake():
 
 def test_a_clock_is_shared_among_the_moves_and_never_spent():
     position, clock = Position.parse(START), 2.0
-    assert seconds_for_move(position, Limit(clock=240), 1.0) == 1.0
-    assert 0.4 < seconds_for_move(position, Limit(seconds=0.5), 1.0) < 0.48
-    assert 0.1 < seconds_for_move(position, Limit(clock=clock), 1.0) < 0.3
+    assert thinking_time(position, Limit(clock=240), 1.0) == 1.0
+    assert 0.4 < thinking_time(position, Limit(seconds=0.5), 1.0) < 0.48
+    assert 0.1 < thinking_time(position, Limit(clock=clock), 1.0) < 0.3
     for _ in range(25):
-        clock -= seconds_for_move(position, Limit(clock=clock), 1.0)
+        clock -= thinking_time(position, Limit(clock=clock), 1.0)
     assert clock > 0.1
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from mustwin.ewn import Position
-from mustwin.ewn._position import read_position
-from mustwin.ewn.protocols._nanjing import board_message
+from mustwin.ewn.protocols.nanjing.wire import board_message
+from mustwin.ewn.rules.position import read_position
 from support import EWN, START, command_text, ewn, finish, free_port, start
 
 RED_BOARD = board_message(Position.parse(START), 1)

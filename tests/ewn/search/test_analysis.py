@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from mustwin.ewn import BadInputError, Limit, Position, analyse, make_player, open_tables
-from mustwin.ewn.tables._file import TableFile
+from mustwin.ewn.tables.storage.reader import TableFile
 from references import references
 from support import ONE_V_TWO, START, TWO_V_THREE, damage_every_slab, ewn, table_path
 

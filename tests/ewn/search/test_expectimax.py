@@ -5,25 +5,25 @@ import pytest
 from hypothesis import given, strategies
 
 from mustwin.ewn import Position
-from mustwin.ewn.search._engine import Engine
-from mustwin.ewn.search._network import SCRATCH, evaluate_all, shipped_network
-from mustwin.ewn.search._race import race_table
-from mustwin.ewn.search._root import sides_of
-from mustwin.ewn.search._state import CAUTIOUS, CERTAIN, CLASSIC, NETWORK, RACE
-from mustwin.ewn.tables._supply import no_supply
+from mustwin.ewn.search.engine import Engine
+from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
+from mustwin.ewn.search.evaluation.race import race_table
+from mustwin.ewn.search.root import sides_of
+from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, CLASSIC, NETWORK, RACE
+from mustwin.ewn.tables.probe.for_search import no_tables
 from references import references
 from support import START, positions
 
 
 def searched(position, horizon, depth, alpha=0, beta=CERTAIN, buckets=1 << 12):
     engine = Engine(buckets)
-    engine.start(no_supply(position.size), horizon)
+    engine.start(no_tables(position.size), horizon)
     return engine.advance(sides_of(position), depth, alpha, beta, nodes=10**9)
 
 
 def unpruned(position, horizon, depth):
     leaves = Engine(16)
-    leaves.start(no_supply(position.size), horizon)
+    leaves.start(no_tables(position.size), horizon)
 
     def value(position, depth):
         if position.winner:
@@ -70,7 +70,7 @@ def test_cautious_searches_enclose_the_value():
 
 def test_slices_add_up_to_the_whole_search():
     position, engine = Position.parse(START), Engine(1 << 14)
-    engine.start(no_supply(5), NETWORK)
+    engine.start(no_tables(5), NETWORK)
     low, high, slices = 0, CERTAIN, 0
     while low < high:
         (low, high), slices = engine.advance(sides_of(position), 4, nodes=50), slices + 1
@@ -87,5 +87,5 @@ def test_the_race_table_counts_moves():
 def test_the_shipped_network_is_close_to_exact_values():
     rows = references("midgame")
     sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
-    evaluate_all(shipped_network(), race_table(5), np.zeros(1, SCRATCH), sides, chances)
+    evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
     assert np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2)) <= 0.03

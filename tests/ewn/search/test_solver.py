@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from mustwin.ewn import BadInputError, GameOverError, Position, open_tables, solve
-from mustwin.ewn.search import _fraction, _solver
+from mustwin.ewn.search import fraction, solver
 from references import reference_rows, references
 from support import EWN, START, TWO_V_THREE, ewn, finish, positions, start
 
@@ -55,7 +55,7 @@ def test_fractions_are_those_of_the_reference():
 
 def test_fractions_survive_the_solvers_rounding(monkeypatch):
     """As in games too long for 64 bits: no value that the solver gives is taken as it is."""
-    monkeypatch.setattr(_fraction, "EXACT_PLIES", 0)
+    monkeypatch.setattr(fraction, "EXACT_PLIES", 0)
     for row in reference_rows("fractions.tsv")[::3]:
         assert solve(row["position"], fraction=True).fraction == Fraction(row["fraction"])
 
@@ -71,7 +71,7 @@ def test_a_roll_gives_the_fraction_of_its_best_move(position):
 def after_slices(monkeypatch, position, slices, **options):
     """Counts in place of the clock."""
     calls = iter(range(slices))
-    monkeypatch.setattr(_solver, "stop_after", lambda _: lambda: next(calls, None) is None)
+    monkeypatch.setattr(solver, "Deadline", lambda _: lambda: next(calls, None) is None)
     return solve(position, seconds=1e-3, **options)
 
 

@@ -11,8 +11,8 @@ import pytest
 
 import mustwin.ewn
 from mustwin.ewn import BadInputError, GameOverError, MissingTableError, Position, open_tables
-from mustwin.ewn._position import stone_counts
-from mustwin.ewn.tables._spec import specs_up_to
+from mustwin.ewn.rules.position import stone_counts
+from mustwin.ewn.tables.spec import specs_up_to
 from support import EWN, ONE_V_TWO, TWO_V_THREE, built, finish, start, table_path
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")

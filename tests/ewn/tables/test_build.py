@@ -9,8 +9,9 @@ from unittest import mock
 import pytest
 
 from mustwin.ewn import MissingTableError, StorageError, open_tables
-from mustwin.ewn.tables import _draft, _format, _plan
-from mustwin.ewn.tables._draft import Draft
+from mustwin.ewn.tables.build import plan
+from mustwin.ewn.tables.storage import table_format, writer
+from mustwin.ewn.tables.storage.writer import TableWriter
 from support import EWN, ONE_V_TWO, built, digests, ewn, finish, start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -46,7 +47,7 @@ def test_all_tables_pass_the_deep_check_and_have_the_published_digests(coarse_fo
 
 @pytest.mark.parametrize("jobs", [1, 7, 64])
 def test_the_digest_does_not_depend_on_the_workers(folder, coarse_folder, jobs, monkeypatch):
-    monkeypatch.setattr(_format, "_published", dict)
+    monkeypatch.setattr(table_format, "_published", dict)
     built(folder, board=4, stones=5, jobs=jobs)
     assert len(digests(folder)) == 10
     assert digests(folder).items() <= digests(coarse_folder).items()
@@ -57,12 +58,12 @@ def test_the_digest_does_not_depend_on_the_workers(folder, coarse_folder, jobs, 
 def test_a_crowd_of_writers_and_a_cache_that_is_emptied_change_no_digest(
     folder, coarse_folder, monkeypatch, can_reserve
 ):
-    through_map = mock.Mock(wraps=_draft.write_through if can_reserve else lambda *_: False)
-    dropped = mock.Mock(wraps=_draft.drop_pages)
-    monkeypatch.setattr(_draft, "write_through", through_map)
-    monkeypatch.setattr(_draft, "drop_pages", dropped)
-    monkeypatch.setattr(_plan, "_LEAST_PASSING_BYTES", 0)
-    monkeypatch.setattr(_draft, "threading", mock.Mock(Lock=BusyLock))
+    through_map = mock.Mock(wraps=writer.write_through if can_reserve else lambda *_: False)
+    dropped = mock.Mock(wraps=writer.drop_pages)
+    monkeypatch.setattr(writer, "write_through", through_map)
+    monkeypatch.setattr(writer, "drop_pages", dropped)
+    monkeypatch.setattr(plan, "_LEAST_PASSING_BYTES", 0)
+    monkeypatch.setattr(writer, "threading", mock.Mock(Lock=BusyLock))
     built(folder, board=4, stones=5, jobs=8)
     assert (through_map.called, dropped.called) == (True, True)
     assert digests(folder).items() <= digests(coarse_folder).items()
@@ -100,8 +101,8 @@ def test_a_dry_run_foretells_the_build_and_changes_nothing(folder):
     [(1e12, 1e15, "disk"), (1e16, 1e10, "memory"), (1e16, 1e15, "time")],
 )
 def test_a_dry_run_names_the_obstacle(folder, monkeypatch, disk, memory, obstacle):
-    monkeypatch.setattr(_plan.Plan, "free_disk_bytes", disk)
-    monkeypatch.setattr(_plan.Plan, "total_memory_bytes", memory)
+    monkeypatch.setattr(plan.Plan, "free_disk_bytes", disk)
+    monkeypatch.setattr(plan.Plan, "total_memory_bytes", memory)
     result = ewn("build", "--stones", 12, "--jobs", 2, "--dry-run", "--tables", folder)
     assert f"The obstacle is {obstacle}" in result.out
 
@@ -118,13 +119,13 @@ def test_a_disk_that_fills_leaves_only_whole_tables(folder, step):
     script = f"""
 import resource, sys
 from mustwin.ewn.cli import main
-from mustwin.ewn.tables._draft import Draft
-step = Draft.{step}
+from mustwin.ewn.tables._draft import TableWriter
+step = TableWriter.{step}
 def step_until_full(self, *arguments):
     if self.layout.spec.material == "2v2":
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
     return step(self, *arguments)
-Draft.{step} = step_until_full
+TableWriter.{step} = step_until_full
 main()
 """
     result = finish(start(sys.executable, "-c", script, "build", "--stones", 4, "--tables", folder))
@@ -170,7 +171,7 @@ def zero_a_stretch(path):
     ],
 )
 def test_a_resumed_build_rechecks_what_it_keeps(folder, coarse_folder, monkeypatch, suffix, spoil):
-    write = Draft.write
+    write = TableWriter.write
 
     def write_until_interrupted(self, slab, content):
         if (self.layout.spec.material, slab.level) == ("2v2", 6):
@@ -178,7 +179,7 @@ def test_a_resumed_build_rechecks_what_it_keeps(folder, coarse_folder, monkeypat
         return write(self, slab, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Draft, "write", write_until_interrupted)
+        patch.setattr(TableWriter, "write", write_until_interrupted)
         assert ewn("build", "--stones", 4, "--tables", folder).status == 1
     spoil(folder / f"ewn-5x5-2v2-16bit.h5.{suffix}")
     assert ewn("build", "--stones", 4, "--tables", folder).status == 0

@@ -62,7 +62,7 @@ def test_a_worker_may_die_in_mid_build(address, start_workers, tmp_path, coarse_
 
 def test_a_worker_with_other_code_is_named_before_the_work(address, start_workers, tmp_path):
     other = shutil.copytree(ROOT / "solver", tmp_path / "other", ignore=lambda *_: ["__pycache__"])
-    (other / "mustwin/ewn/tables/_newer.py").write_text("pass")
+    (other / "mustwin/ewn/tables/newer.py").write_text("pass")
     start_workers(1, env={"PYTHONPATH": str(other)})
     result = ewn("build", "--stones", 2, "--scheduler", address, "--tables", tmp_path / "tables")
     assert (result.status, list((tmp_path / "tables").glob("ewn*"))) == (1, [])

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from mustwin.ewn import DamagedTableError, open_tables
-from mustwin.ewn.tables import _format, _slab_solver
+from mustwin.ewn.tables.build import retrograde
+from mustwin.ewn.tables.storage import table_format
 from support import ONE_V_TWO, damage_every_slab, ewn, flip_bit, table_path
 
 
@@ -117,7 +118,7 @@ def test_a_table_that_is_truncated_while_open_does_not_crash_a_new_slab(small_fo
 @pytest.fixture
 def _faulty_kernel(monkeypatch):
     """Gets one level of 2v1 wrong by one unit."""
-    solve = _slab_solver.SlabSolver.solve
+    solve = retrograde.SlabSolver.solve
 
     def solve_badly(self, layout, slab):
         content = solve(self, layout, slab)
@@ -125,7 +126,7 @@ def _faulty_kernel(monkeypatch):
             content.view("<u2")[: slab.blocks * layout.block_entries] ^= 1
         return content
 
-    monkeypatch.setattr(_slab_solver.SlabSolver, "solve", solve_badly)
+    monkeypatch.setattr(retrograde.SlabSolver, "solve", solve_badly)
 
 
 @pytest.mark.usefixtures("_faulty_kernel")
@@ -139,7 +140,7 @@ def test_a_table_with_another_digest_than_the_published_one_is_not_kept(tmp_path
 def test_verify_catches_a_kernel_mistake_behind_right_checksums(tmp_path, monkeypatch):
     options = ("--tables", tmp_path)
     with monkeypatch.context() as unpublished:
-        unpublished.setattr(_format, "_published", dict)
+        unpublished.setattr(table_format, "_published", dict)
         assert ewn("build", "--stones", 3, *options).status == 0
         assert ewn("verify", *options).status == 0
         deep = ewn("verify", "--deep", "--samples", 1, "--seed", 1, *options)

@@ -5,23 +5,23 @@ import pytest
 from hypothesis import given, strategies
 
 from mustwin.ewn import Position
-from mustwin.ewn._packed import pack_one
-from mustwin.ewn.tables._index import blocks_of
-from mustwin.ewn.tables._layout import PAGE, layout_of
-from mustwin.ewn.tables._lookup import find_all
-from mustwin.ewn.tables._spec import Spec, specs_up_to
-from mustwin.ewn.tables._verify import random_position
-from mustwin.ewn.tables._view import View
+from mustwin.ewn.rules.packed import pack_one
+from mustwin.ewn.tables.index.blocks import blocks_of
+from mustwin.ewn.tables.index.layout import PAGE, layout_of
+from mustwin.ewn.tables.index.table_index import TableIndex
+from mustwin.ewn.tables.probe.lookup import find_all
+from mustwin.ewn.tables.spec import Spec, specs_up_to
+from mustwin.ewn.tables.verify import random_position
 from support import mover_is_lopsided
 
 _NOWHERE = np.zeros(1, np.uint16)
 
 
-def offsets_of(view, layout, positions):
+def offsets_of(index, layout, positions):
     """Where the probe would read, in bytes. No table need exist."""
-    view.attach(layout, _NOWHERE, np.ones(layout.slab_count, bool))
+    index.attach(layout, _NOWHERE, np.ones(layout.slab_count, bool))
     handles = np.empty(len(positions), np.int64)
-    find_all(view.array, np.array([pack_one(p.cells, p.red_to_move) for p in positions]), handles)
+    find_all(index.array, np.array([pack_one(p.cells, p.red_to_move) for p in positions]), handles)
     return handles - _NOWHERE.ctypes.data
 
 
@@ -55,7 +55,7 @@ def test_positions_share_an_entry_only_by_symmetry_and_leave_none_unused(spec):
     assert len(positions) == spec.positions
     classes = {}
     for offset, position in zip(
-        offsets_of(View(spec.board), layout, positions), positions, strict=True
+        offsets_of(TableIndex(spec.board), layout, positions), positions, strict=True
     ):
         assert classes.setdefault(offset, symmetry_class(position)) == symmetry_class(position)
     assert len(classes) == layout.entries
@@ -63,7 +63,7 @@ def test_positions_share_an_entry_only_by_symmetry_and_leave_none_unused(spec):
 
 @pytest.fixture(scope="module")
 def views():
-    return {board: View(board) for board in (3, 4, 5)}
+    return {board: TableIndex(board) for board in (3, 4, 5)}
 
 
 _SPECS = [*specs_up_to(9, 3), *specs_up_to(12, 4), *specs_up_to(8, 5), Spec(5, 6, 4, 16)]
@@ -71,13 +71,13 @@ _SPECS = [*specs_up_to(9, 3), *specs_up_to(12, 4), *specs_up_to(8, 5), Spec(5, 6
 
 @given(spec=strategies.sampled_from(_SPECS), seed=strategies.integers(0, 2**32))
 def test_a_position_made_from_a_block_is_found_in_that_block(views, spec, seed):
-    random, layout, view = np.random.default_rng(seed), layout_of(spec), views[spec.board]
+    random, layout, index = np.random.default_rng(seed), layout_of(spec), views[spec.board]
     slab = layout.slab(int(random.integers(layout.slab_count)))
-    blocks = blocks_of(view, layout, slab)
+    blocks = blocks_of(index, layout, slab)
     assert len(np.unique(blocks, axis=0)) == slab.blocks
     chosen = random.integers(slab.blocks, size=10)
     positions = [random_position(spec, *blocks[block], random) for block in chosen]
-    offsets = offsets_of(view, layout, positions)
+    offsets = offsets_of(index, layout, positions)
     for block, position, offset in zip(chosen, positions, offsets, strict=True):
         if mover_is_lopsided(position):  # Otherwise both mirror images are stored.
             assert (offset - slab.start) // layout.block_bytes == block

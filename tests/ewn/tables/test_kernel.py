@@ -8,26 +8,31 @@ import os
 import numpy as np
 import pytest
 
-from mustwin.ewn._packed import pack_one
-from mustwin.ewn.tables._index import blocks_of
-from mustwin.ewn.tables._layout import LEAST_PADDING, MOST_RUN_BYTES, MOST_SLABS_A_RUN, layout_of
-from mustwin.ewn.tables._lookup import find_all, read_all
-from mustwin.ewn.tables._slab_solver import SlabSolver
-from mustwin.ewn.tables._spec import specs_up_to
-from mustwin.ewn.tables._steps import steps_for
-from mustwin.ewn.tables._verify import backed_up, random_position
-from mustwin.ewn.tables._view import View
+from mustwin.ewn.rules.packed import pack_one
+from mustwin.ewn.tables.build.retrograde import SlabSolver
+from mustwin.ewn.tables.build.successors import transitions_for
+from mustwin.ewn.tables.index.blocks import blocks_of
+from mustwin.ewn.tables.index.layout import (
+    LEAST_PADDING,
+    MOST_RUN_BYTES,
+    MOST_SLABS_A_RUN,
+    layout_of,
+)
+from mustwin.ewn.tables.index.table_index import TableIndex
+from mustwin.ewn.tables.probe.lookup import find_all, read_all
+from mustwin.ewn.tables.spec import specs_up_to
+from mustwin.ewn.tables.verify import backed_up, random_position
 from support import mover_is_lopsided
 
 _SHIFTS = 4096
 
 
-def attach_overlapping(view, spec, values):
+def attach_overlapping(index, spec, values):
     """Lays all slabs over nearly the same memory, so that a terabyte fits in a megabyte."""
     layout = copy.copy(layout_of(spec))
     layout.slab_bytes = 0
     layout.level_start = np.arange(len(layout.level_start)) * spec.bits // 8
-    view.attach(layout, values, np.ones(layout.slab_count, bool))
+    index.attach(layout, values, np.ones(layout.slab_count, bool))
 
 
 def made_up(spec, random):
@@ -39,10 +44,10 @@ def made_up(spec, random):
     return np.where(at_edge, random.choice(edges, count), values).astype(spec.dtype)
 
 
-def look_up(view, spec, positions):
+def look_up(index, spec, positions):
     sides = np.array([pack_one(p.cells, p.red_to_move) for p in positions], np.int64).reshape(-1, 2)
     handles, values = np.empty(len(sides), np.int64), np.empty(len(sides))
-    find_all(view.array, sides, handles)
+    find_all(index.array, sides, handles)
     assert (handles > 0).all()
     read_all(handles, values)
     return [round(value * spec.scale) for value in values]
@@ -59,7 +64,7 @@ def is_lopsided(position):
 
 @pytest.fixture(scope="module")
 def views():
-    return View(5), View(5)
+    return TableIndex(5), TableIndex(5)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +75,7 @@ def test_blocks_follow_from_their_successors(spec, views):
     random = np.random.default_rng(list(spec))
     for successor in (spec.twin, *spec.after_captures):
         attach_overlapping(before, successor, made_up(successor, random))
-    solver, checked = SlabSolver(before, steps_for(5, 6)), 0
+    solver, checked = SlabSolver(before, transitions_for(5, 6)), 0
     for level in random.choice(layout.levels, 12):
         slab = layout.slab(
             int(layout.level_first_slab[level] + random.integers(layout.level_slabs[level]))
@@ -102,13 +107,13 @@ def before_a_forbidden_page(size):
 @pytest.mark.parametrize("spec", specs_up_to(12, 4, 32), ids=lambda spec: spec.name)
 def test_the_kernel_reads_no_further_than_the_padding(spec):
     """Every successor is made the last block of a file. A read past it ends the test run."""
-    view, layout = View(4), layout_of(spec)
+    index, layout = TableIndex(4), layout_of(spec)
     for successor in (spec.twin, *spec.after_captures):
         last = copy.copy(layout_of(successor))
         values = before_a_forbidden_page(last.block_bytes + LEAST_PADDING)
         last.slab_bytes, last.block_bytes, last.level_start = 0, 0, last.level_start * 0
-        view.attach(last, values, np.ones(last.slab_count, bool))
-    solver = SlabSolver(view, steps_for(4, 6))
+        index.attach(last, values, np.ones(last.slab_count, bool))
+    solver = SlabSolver(index, transitions_for(4, 6))
     for level in layout.levels:
         slab = layout.slab(int(layout.level_first_slab[level]))
         entries = solver.solve(layout, slab).view(spec.dtype)[: slab.blocks * layout.block_entries]

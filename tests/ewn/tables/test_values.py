@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from mustwin.ewn import Position, open_tables
-from mustwin.ewn._position import move_index
+from mustwin.ewn.rules.position import move_index
 from references import reference_rows, references
 from support import positions
 

@@ -1,30 +1,18 @@
 """The `ewn` command. Its modules import the heavy parts only once a command runs."""
 
-from mustwin._core.command import group_of, run_command
-from mustwin.ewn.cli import (
-    _book,
-    _build,
-    _connect,
-    _inspect,
-    _match,
-    _probe,
-    _review,
-    _sample,
-    _serve,
-    _solve,
-    _web,
-)
+from mustwin.core.cli import group_of, run_command
+from mustwin.ewn.cli import answers, book, build, connect, matches, review, serve, tables, web
 
 __all__ = ["main"]
 
 _app = group_of(
     "Exact endgame tables, a solver and players for the dice game EinStein wuerfelt nicht!",
-    *(_build.build, _inspect.info, _inspect.verify, _probe.probe, _sample.sample),
-    *(_solve.solve, _solve.analyse, _match.match, _match.tournament),
-    *(_connect.connect, _serve.serve, _connect.engine, _review.review, _web.web),
+    *(build.build, tables.info, tables.verify, answers.probe, tables.sample),
+    *(answers.solve, answers.analyse, matches.match, matches.tournament),
+    *(connect.connect, serve.serve, connect.engine, review.review, web.web),
 )
 _app.add_typer(
-    group_of("Set-ups and the opening book.", _book.setup, _book.build, _book.info), name="book"
+    group_of("Set-ups and the opening book.", book.setup, book.build, book.info), name="book"
 )
 
 

@@ -1,1 +1,1 @@
-"""The set-up game and the opening book. All their values are estimates."""
+"""The set-up game and the book: all estimates. Neighbours use `files`, `setup_table`, `builder`."""

@@ -1,1 +1,1 @@
-"""Players, and the game as the arena sees it."""
+"""The built-in players. Neighbours use `catalogue`, `fallback` and `match_rules`."""

@@ -1,1 +1,1 @@
-"""Other programs' ways of playing: Nanjing, NTU and OpenSpiel."""
+"""Other programs' ways of playing: Nanjing, NTU and OpenSpiel. Neighbours use all of it."""

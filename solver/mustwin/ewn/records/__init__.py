@@ -1,1 +1,1 @@
-"""Game records in the format of the Chinese university contest."""
+"""Users' files of games and of positions, and games as JSON. Neighbours use all of it."""

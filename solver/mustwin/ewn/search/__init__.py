@@ -1,1 +1,3 @@
-"""Exact solving and search beyond the tables."""
+"""Expectimax and the exact solver. Neighbours use `solver`, `root`, `engine`, `state`,
+`tie_breaks` and `evaluation`.
+"""

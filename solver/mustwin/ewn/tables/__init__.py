@@ -1,1 +1,1 @@
-"""Endgame tables. Private: `mustwin.ewn` exports what programs may use."""
+"""Endgame tables. Outsiders use the modules here, and those that each package below offers."""

@@ -1,1 +1,1 @@
-"""The page and the JSON API of `ewn web`."""
+"""EWN's routes and views for the web server, and the feed of matches that it shows."""

@@ -1,1 +1,1 @@
-"""Checks a tree's wins. It shares nothing with the prover but the rules and the file format."""
+"""Checks a tree's wins, sharing only the rules and the format with the prover. Use `claims`."""

@@ -1,15 +1,16 @@
 """The commands `gobang` and `pbrain-mustwin`. Heavy parts are imported only once one runs."""
 
-from mustwin._core.command import group_of, run_command
-from mustwin.gobang.cli import _games, _trees
+from mustwin.core.cli import group_of, run_command
+from mustwin.gobang.cli import matches, play, trees
 
 __all__ = ["brain_main", "main"]
 
 _app = group_of(
     "Proven must-win trees and players for gobang (gomoku).",
-    *(_trees.prove, _trees.verify, _trees.tree, _games.match, _games.play, _games.engine),
+    *(trees.prove, trees.verify, trees.tree, matches.match, matches.tournament),
+    *(play.play, play.engine),
 )
-_brain = group_of("", _games.engine)
+_brain = group_of("", play.engine)
 _brain.info.no_args_is_help = False
 
 

@@ -1,1 +1,1 @@
-"""The lookup-first player and its opponents. `choose` returns a cell's name."""
+"""The built-in players, which return a cell's name. Neighbours use `catalogue`, `match_rules`."""

@@ -6,7 +6,7 @@ import { Board } from "./board.js";
 import { button, field, fill, form, h, isTyping, note, row, select, sideBySide } from "./dom.js";
 import { DICE, analysisLink, isRed, moveName, numberOf, parse, positionAfter, write } from "./notation.js";
 import { reviewPanel } from "./review.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const EXAMPLE = "...../.2.../..5.c/...a./...e. r";
 const QUICK_SECONDS = 0.05;

@@ -2,7 +2,7 @@
 
 import { h, table } from "./dom.js";
 import { DICE, moveName, parse, percent, stepOf } from "./notation.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const isExact = (answer) => answer.bounds !== null;
 const bestFor = (answer, die) => answer.moves.find((option) => option.dice.includes(die));

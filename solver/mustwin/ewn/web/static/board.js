@@ -2,7 +2,7 @@
 
 import { fill, svg } from "./dom.js";
 import { isRed, numberOf, parse, percent, squareName } from "./notation.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const CELL = 100;
 const MARGIN = 28;

@@ -3,7 +3,7 @@
 import { button, field, form, h, note, row, select } from "./dom.js";
 import { startOf } from "./notation.js";
 import { drawnSetup } from "./setups.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const yesOrNo = (id, yes, no, chosen, onchange) => select(id, [[true, t(yes)], [false, t(no)]], chosen, onchange);
 const submit = (id, label) => h("button", { id, class: "primary" }, label);

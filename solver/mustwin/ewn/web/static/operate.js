@@ -6,7 +6,7 @@ import { button, fill, form, h, isTyping, note, row, select, sideBySide } from "
 import { MovePicker } from "./move-picker.js";
 import { DICE, moveName, positionAfter, startOf } from "./notation.js";
 import { contestForm, gameForm } from "./operate-forms.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const KEYS = ["QWE", "ASD"]; // For each of two stones: sideways, diagonally, up or down.
 const EMPTY = startOf("", "", true);

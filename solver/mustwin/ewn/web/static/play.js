@@ -8,7 +8,7 @@ import { MovePicker } from "./move-picker.js";
 import { DICE, HOME, moveName, parse, positionAfter, startOf } from "./notation.js";
 import { reviewPanel } from "./review.js";
 import { drawnSetup } from "./setups.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const LEVELS = [["random", "beginner"], ["greedy", "easy"], ["race:depth=2", "medium"], ["best:depth=2", "hard"], ["best", "strongest"]];
 const PACE = 450;

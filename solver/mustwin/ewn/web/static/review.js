@@ -2,7 +2,7 @@
 
 import { h, note, svg, table } from "./dom.js";
 import { analysisLink, moveName, percent } from "./notation.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const [WIDTH, HEIGHT] = [480, 170];
 const LEAST_MISTAKE = 0.01;

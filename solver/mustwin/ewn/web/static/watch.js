@@ -6,7 +6,7 @@ import { dieFace } from "./board.js";
 import { field, fill, h, note, select, sideBySide, table } from "./dom.js";
 import { MovePicker } from "./move-picker.js";
 import { analysisLink, moveName, positionAfter, startOf } from "./notation.js";
-import { t } from "./words.js";
+import { t } from "./language.js";
 
 const POLL_MILLISECONDS = 200;
 

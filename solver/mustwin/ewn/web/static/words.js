@@ -1,6 +1,6 @@
 // Every word on the page, in English and in Chinese. {0} and {1} take arguments.
 
-const WORDS = {
+export const WORDS = {
   title: ["EinStein würfelt nicht!", "爱因斯坦棋"],
   otherLanguage: ["中文", "English"],
   unreachable: ["The server does not answer. Start ewn web again; nothing is lost.", "服务器没有响应。请重新启动 ewn web，数据不会丢失。"],
@@ -157,16 +157,3 @@ const WORDS = {
   disconnect: ["disconnected", "断线"],
   crash: ["crash", "程序崩溃"],
 };
-
-export let language = localStorage.getItem("language") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
-
-export function switchLanguage() {
-  language = language === "zh" ? "en" : "zh";
-  localStorage.setItem("language", language);
-}
-
-// Undefined for a name that is not listed.
-export function t(name, ...values) {
-  const words = Object.hasOwn(WORDS, name) ? WORDS[name][language === "zh" ? 1 : 0] : undefined;
-  return typeof words === "string" ? words.replace(/\{(\d)\}/g, (_, place) => values[place]) : words;
-}

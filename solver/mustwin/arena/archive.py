@@ -1,0 +1,51 @@
+"""A folder that takes a record for each game as it finishes."""
+
+import csv
+import io
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mustwin.core.files import create_new, storage_errors
+from mustwin.core.text import printable
+
+_STANDINGS_VERSION = 1
+
+
+class RecordFile(NamedTuple):
+    stem: str  # A number follows it.
+    suffix: str
+    content: bytes
+
+
+class Archive:
+    """Never overwrites a file, so that runs may share a folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._numbers = itertools.count(1)
+        with storage_errors("keep records in", folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def save(self, file: RecordFile) -> None:
+        paths = (self.folder / f"{file.stem}-{n:04}{file.suffix}" for n in self._numbers)
+        next(path for path in paths if create_new(path, file.content))
+
+    def save_standings(self, standings: Sequence[dict[str, Any]]) -> None:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, [*standings[0], "format_version"])
+        writer.writeheader()
+        for row in standings:
+            cells = {"name": _spreadsheet_text(row["name"]), "format_version": _STANDINGS_VERSION}
+            writer.writerow(row | cells)
+        # The byte order mark tells Excel that the names are UTF-8.
+        content = text.getvalue().encode("utf-8-sig")
+        names = (f"standings{f'-{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
+        next(name for name in names if create_new(self.folder / name, content))
+
+
+def _spreadsheet_text(name: str) -> str:
+    """Keeps a name from being read as a formula, also where semicolons separate the cells."""
+    name = printable(name).replace(";", ",")
+    return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name

@@ -1,0 +1,176 @@
+"""Plays one game by any rules. Seats are 0 and 1."""
+
+import contextlib
+import enum
+import random
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from mustwin.arena.clock import Limit, TimeControl
+from mustwin.arena.players import Player
+from mustwin.core.text import quoted
+
+
+class Forfeit(enum.StrEnum):
+    ILLEGAL_MOVE = "illegal move"
+    TIMEOUT = "timeout"
+    DISCONNECT = "disconnect"
+    CRASH = "crash"
+
+
+class ForfeitError(Exception):
+    """Raised by a player that stands for another program. `detail` continues "It ..."."""
+
+    def __init__(self, reason: Forfeit, detail: str) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail
+
+
+class Outcome(NamedTuple):
+    winner: int | None  # None for a draw.
+    reason: str
+    detail: str = ""
+
+    @property
+    def is_forfeit(self) -> bool:
+        return isinstance(self.reason, Forfeit)
+
+
+class Rules(Protocol):
+    @property
+    def either_seat_starts(self) -> bool:
+        """False if seat 0 always does, whatever `first_seat` says."""
+
+    @property
+    def measures_luck(self) -> bool: ...
+
+    def arrange(self, player: Player, seat: int, is_first: bool) -> Any:
+        """What a player contributes to the start, such as its set-up, or None."""
+
+    def start(self, first_seat: int, chance: random.Random, arranged: Sequence[Any]) -> Any: ...
+
+    def seat_to_move(self, position: Any) -> int: ...
+
+    def rolls(self, position: Any) -> Sequence[Any]:
+        """The equally likely outcomes of chance before a move; just None if there is none."""
+
+    def legal_moves(self, position: Any, roll: Any) -> Sequence[Any]: ...
+
+    def objection(self, position: Any, roll: Any, move: Any) -> str:
+        """The rule that an illegal move breaks."""
+
+    def play(self, position: Any, move: Any) -> Any: ...
+
+    def outcome(self, position: Any) -> Outcome | None: ...
+
+    def values(self, position: Any) -> Sequence[float] | None:
+        """One fixed evaluator's guess at the mover's score after each roll, to measure luck."""
+
+
+class Turn(NamedTuple):
+    seat: int
+    roll: Any
+    move: Any
+    seconds: float
+    source: str | None
+
+
+class Game(NamedTuple):
+    first_seat: int
+    start: Any
+    turns: list[Turn]
+    end: Any
+    last_roll: Any  # None if the game ended before it began.
+    outcome: Outcome
+    luck: float  # Seat 0's. Its expectation is zero, however poor the evaluator.
+
+
+# Sees the start, with None for a turn, and then each turn with the position after it.
+Spectator = Callable[[Turn | None, Any], None]
+
+
+def referee(
+    rules: Rules,
+    players: Sequence[Player],
+    first_seat: int,
+    seed: str,
+    control: TimeControl,
+    spectator: Spectator | None = None,
+) -> Game:
+    """The same seed gives each seat the same start and the same rolls, whoever sits there."""
+    chance = random.Random(seed)
+    dice = [random.Random(chance.getrandbits(63)) for _ in players]
+    turns, luck, roll, clocks = [], 0.0, None, [control.game_seconds] * 2
+    try:
+        arranged, outcome = _greet(rules, players, first_seat, chance)
+        start = position = rules.start(first_seat, chance, arranged)
+        if spectator:
+            spectator(None, start)
+        while outcome is None:
+            seat, rolls = rules.seat_to_move(position), rules.rolls(position)
+            rolled = int(dice[seat].random() * len(rolls))
+            roll, clock = rolls[rolled], clocks[seat]
+            if values := rules.values(position):
+                luck += (values[rolled] - sum(values) / len(values)) * (-1 if seat else 1)
+            try:
+                turn = _ask(rules, players[seat], seat, position, roll, Limit(control[0], clock))
+            except (Exception, SystemExit) as error:
+                outcome = _forfeit(seat, error)
+                break
+            turns.append(turn)
+            clocks[seat] = None if clock is None else clock - turn.seconds
+            position = rules.play(position, turn.move)
+            outcome = rules.outcome(position)
+            if spectator:
+                spectator(turn, position)
+    finally:
+        for player in players:
+            dismiss(player, "end_game")
+    return Game(first_seat, start, turns, position, roll, outcome, luck)
+
+
+def dismiss(player: Player, method: str) -> None:
+    """Calls an optional method at a time when nothing can be forfeited any more."""
+    if hook := getattr(player, method, None):
+        with contextlib.suppress(Exception):
+            hook()
+
+
+def _greet(
+    rules: Rules, players: Sequence[Player], first_seat: int, chance: random.Random
+) -> tuple[list[Any], Outcome | None]:
+    arranged = [None, None]
+    for seat, seed in enumerate([chance.getrandbits(63) for _ in players]):
+        try:
+            if new_game := getattr(players[seat], "new_game", None):
+                new_game(seed)
+            arranged[seat] = rules.arrange(players[seat], seat, seat == first_seat)
+        except (Exception, SystemExit) as error:
+            return arranged, _forfeit(seat, error)
+    return arranged, None
+
+
+def _ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit) -> Turn:
+    start = time.perf_counter()
+    choice = player.choose(position, roll, limit)
+    seconds = time.perf_counter() - start
+    for allowed in () if getattr(player, "is_untimed", False) else (limit.seconds, limit.clock):
+        if allowed is not None and seconds > allowed:
+            raise ForfeitError(Forfeit.TIMEOUT, f"took {seconds:.3f} s, and had {allowed:.3f} s")
+    for move in rules.legal_moves(position, roll):
+        is_same = choice is move or (type(choice) is type(move) and choice == move)
+        if is_same or (type(choice) is str and choice == str(move)):
+            source = getattr(player, "source", None)
+            return Turn(seat, roll, move, seconds, source if type(source) is str else None)
+    rule = rules.objection(position, roll, choice)
+    raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"played {quoted(str(choice))}, but {rule}")
+
+
+def _forfeit(seat: int, error: BaseException) -> Outcome:
+    if isinstance(error, ForfeitError):
+        return Outcome(1 - seat, error.reason, error.detail)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__} {quoted(str(error), 200)} at {frame.filename}:{frame.lineno}"
+    return Outcome(1 - seat, Forfeit.CRASH, f"raised {cause}")

@@ -1,0 +1,190 @@
+"""What games add up to: a match's score with its 95% interval, its SPRT, and standings.
+
+The two games of a pair are not independent, so intervals count pairs.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mustwin.arena.pairing import Played
+from mustwin.arena.referee import Outcome
+
+_CONFIDENCE = 0.95
+_DECISIVE = math.log(_CONFIDENCE / (1 - _CONFIDENCE))
+_LEAST_PAIRS = 20  # With fewer, the variance is too uncertain for the normal approximation.
+
+
+class Estimate(NamedTuple):
+    mean: float
+    margin: float
+
+
+def estimate(pairs: Sequence[Sequence[float]]) -> Estimate:
+    """The mean of all games. A pair may lack its second game."""
+    from scipy.special import stdtrit  # Slow to import.
+
+    games = sum(map(len, pairs))
+    mean = sum(map(sum, pairs)) / games
+    if len(pairs) < 2:
+        return Estimate(mean, 1.0)
+    squares = sum((sum(pair) - mean * len(pair)) ** 2 for pair in pairs)
+    if squares < 1e-20:
+        # All pairs were alike, which only bounds how often one may differ.
+        return Estimate(mean, (1 - (1 - _CONFIDENCE) ** (1 / len(pairs))) * max(mean, 1 - mean))
+    spread = math.sqrt(squares * len(pairs) / (len(pairs) - 1)) / games
+    return Estimate(mean, min(spread * float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2)), 1.0))
+
+
+def elo(score: float) -> float | None:
+    """The rating difference that predicts a score. None where it would be infinite."""
+    return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
+
+
+class Sprt:
+    """A sequential test of an Elo difference of `elo0` against `elo1`, with 5% errors."""
+
+    def __init__(self, elo0: float, elo1: float) -> None:
+        self._elos = elo0, elo1
+        self._scores = [1 / (1 + 10 ** (-difference / 400)) for difference in self._elos]
+        self._pairs, self._sum, self._squares = 0, 0.0, 0.0
+
+    def add(self, pair_score: float) -> None:
+        self._pairs += 1
+        self._sum += pair_score
+        self._squares += pair_score**2
+
+    @property
+    def log_likelihood_ratio(self) -> float:
+        if self._pairs < 2:
+            return 0.0
+        (low, high), mean = self._scores, self._sum / self._pairs
+        # Pairs that are all alike so far may yet differ, about once in as many.
+        variance = max(self._squares / self._pairs - mean**2, 1 / self._pairs**2)
+        return self._pairs * (high - low) * (2 * mean - low - high) / (2 * variance)
+
+    @property
+    def accepted(self) -> float | None:
+        ratio = self.log_likelihood_ratio
+        is_decided = self._pairs >= _LEAST_PAIRS and abs(ratio) >= _DECISIVE
+        return self._elos[ratio > 0] if is_decided else None
+
+    def to_dict(self) -> dict[str, Any]:
+        elo0, elo1 = self._elos
+        return {
+            "elo0": elo0,
+            "elo1": elo1,
+            "llr": self.log_likelihood_ratio,
+            "accepted": self.accepted,
+        }
+
+
+@dataclass
+class _PlayerTally:
+    name: str
+    wins: int = 0
+    forfeits: int = 0
+    moves: int = 0
+    seconds: float = 0.0
+    longest: float = 0.0
+    sources: Counter[str] = field(default_factory=Counter)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "wins": self.wins,
+            "forfeits": self.forfeits,
+            "seconds_per_move": self.seconds / max(self.moves, 1),
+            "longest_move_seconds": self.longest,
+            "sources": dict(self.sources.most_common()),
+        }
+
+
+class Tally:
+    """One match. Players are 0 and 1, and scores are player 0's."""
+
+    def __init__(self, names: Sequence[str], has_luck: bool, sprt: Sprt | None = None) -> None:
+        self.games, self.points, self.sprt = 0, 0.0, sprt
+        self._players = [_PlayerTally(name) for name in names]
+        self._has_luck = has_luck
+        self._scores: dict[int, list[float]] = defaultdict(list)
+        self._adjusted: dict[int, list[float]] = defaultdict(list)
+        self._reasons: Counter[str] = Counter()
+
+    def add(self, played: Played) -> None:
+        pair, swapped, game = played
+        seated, winner = self._players[:: -1 if swapped else 1], game.outcome.winner
+        self.games, self.points = self.games + 1, self.points + played.score
+        self._scores[pair].append(played.score)
+        self._adjusted[pair].append(played.score - game.luck * (-1 if swapped else 1))
+        if self.sprt and len(self._adjusted[pair]) == 2:
+            self.sprt.add(sum(self._adjusted[pair]) / 2)
+        self._reasons[str(game.outcome.reason)] += 1
+        if winner is not None:
+            seated[winner].wins += 1
+            seated[1 - winner].forfeits += game.outcome.is_forfeit
+        for turn in game.turns:
+            player = seated[turn.seat]
+            player.moves += 1
+            player.seconds += turn.seconds
+            player.longest = max(player.longest, turn.seconds)
+            if turn.source:
+                player.sources[turn.source] += 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """Needs at least one game."""
+        # In order, so that the sums do not depend on which game finished first.
+        score, luckless = (
+            estimate([by_pair[pair] for pair in sorted(by_pair)])
+            for by_pair in (self._scores, self._adjusted)
+        )
+        return {
+            "games": self.games,
+            "wins": self._players[0].wins,
+            "score": score.mean,
+            "margin": score.margin,
+            "adjusted_score": luckless.mean if self._has_luck else None,
+            "adjusted_margin": luckless.margin if self._has_luck else None,
+            "elo": elo(luckless.mean),
+            "forfeits": sum(player.forfeits for player in self._players),
+            "mean_plies": sum(player.moves for player in self._players) / self.games,
+            "reasons": dict(sorted(self._reasons.items())),
+            "players": [player.to_dict() for player in self._players],
+            "sprt": self.sprt and self.sprt.to_dict(),
+        }
+
+
+class Standings:
+    """Ranks by points, then by the points among those that are level, then by order of entry."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._points: dict[str, dict[str, float]] = {name: defaultdict(float) for name in names}
+        self._games, self._forfeits = Counter[str](), Counter[str]()
+
+    def add(self, seated: Sequence[str], outcome: Outcome) -> None:
+        for seat, name in enumerate(seated):
+            points = 0.5 if outcome.winner is None else outcome.winner == seat
+            self._points[name][seated[1 - seat]] += points
+            self._games[name] += 1
+            self._forfeits[name] += outcome.is_forfeit and not points
+
+    def rows(self) -> list[dict[str, Any]]:
+        totals = {name: sum(taken.values(), 0.0) for name, taken in self._points.items()}
+
+        def merit(name: str) -> tuple[float, float]:
+            level = (p for other, p in self._points[name].items() if totals[other] == totals[name])
+            return totals[name], sum(level)
+
+        return [
+            {
+                "rank": rank,
+                "name": name,
+                "games": self._games[name],
+                "points": totals[name],
+                "score": totals[name] / self._games[name] if self._games[name] else None,
+                "forfeits": self._forfeits[name],
+            }
+            for rank, name in enumerate(sorted(totals, key=merit, reverse=True), 1)
+        ]

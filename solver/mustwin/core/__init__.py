@@ -1,0 +1,1 @@
+"""What knows no game: errors, files, threads, clocks, jit. Use all but `numba_internals`."""

@@ -1,0 +1,83 @@
+"""Stopping work: at a deadline, or at a signal."""
+
+import contextlib
+import math
+import numbers
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from mustwin.core.errors import BadInputError
+
+MustStop = Callable[[], bool]
+
+POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait, so waits are kept this short.
+_MOST_SECONDS = 1e6
+_SECONDS_TO_WIND_UP = 0.002
+
+
+class Deadline:
+    """A `MustStop` for a moment so many seconds from now, or for never."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._moment = math.inf if seconds is None else time.monotonic() + seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self._moment - time.monotonic(), 0)
+
+    def __call__(self) -> bool:
+        return time.monotonic() >= self._moment
+
+    def run(
+        self, work: Callable[[MustStop], None], interrupt: Callable[[], None] | None = None
+    ) -> None:
+        """Runs `work` on a thread, and returns when it has, or at the deadline, or at Ctrl-C.
+
+        `work` should publish its results as it goes, and return soon once its argument says so. It
+        is left behind if it is stuck, unless there is an `interrupt` that is sure to end it.
+        """
+        abandoned, is_done, failures = threading.Event(), threading.Event(), []
+
+        def run() -> None:
+            try:
+                work(lambda: abandoned.is_set() or self.seconds_left <= _SECONDS_TO_WIND_UP)
+            except Exception as error:
+                failures.append(error)
+            finally:
+                is_done.set()
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            while not (is_done.wait(min(self.seconds_left, POLL_SECONDS)) or self()):
+                pass
+        finally:
+            abandoned.set()
+            if interrupt:
+                interrupt()
+                is_done.wait()
+        if failures:
+            raise failures[0]
+
+
+@contextlib.contextmanager
+def terminating_like_ctrl_c() -> Iterator[None]:
+    """So that `kill` too lets a run report, and end its child processes."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def check_seconds(seconds: float | None) -> None:
+    if seconds is not None and not (
+        isinstance(seconds, numbers.Real) and 0 < seconds <= _MOST_SECONDS
+    ):
+        raise BadInputError(
+            f"seconds is above 0 and at most {_MOST_SECONDS:,.0f}, not {seconds!r}."
+        )

@@ -1,0 +1,121 @@
+"""Work on threads: loops that release the GIL, and saving while they run."""
+
+import contextlib
+import itertools
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from typing import TypeVar
+
+from mustwin.core.clock import POLL_SECONDS, MustStop
+
+SECONDS_BETWEEN_SAVES = 20.0
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def all_cores() -> int:
+    """The cores that this process may use, within any container's or scheduler's limits."""
+    import joblib  # Slow to import.
+
+    return int(joblib.cpu_count())
+
+
+def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) -> None:
+    """Runs each loop on a thread of its own until all have returned.
+
+    After a failure or Ctrl-C, `stop` must make the loops return. They are waited for even then, so
+    that the caller can remove their files.
+    """
+    with _interrupted_only_once(), futures.ThreadPoolExecutor(len(loops)) as pool:
+        try:
+            running = {pool.submit(loop) for loop in loops}
+            while running:
+                ended, running = futures.wait(running, POLL_SECONDS, futures.FIRST_EXCEPTION)
+                for loop in ended:
+                    loop.result()
+        finally:
+            stop()
+
+
+@contextlib.contextmanager
+def _interrupted_only_once() -> Iterator[None]:
+    """A second Ctrl-C would free memory that the threads are still using."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -> None:
+    """Shares many short calls among `jobs` threads, in order."""
+    share_out(lambda item, _: action(item), items, jobs, lambda: False)
+
+
+def share_out(
+    action: Callable[[Item, MustStop], None], items: Iterator[Item], jobs: int, must_stop: MustStop
+) -> None:
+    """Shares long calls. Each should return once its `MustStop` says so, as after Ctrl-C."""
+    lock, stopped = threading.Lock(), threading.Event()
+
+    def is_over() -> bool:
+        return stopped.is_set() or must_stop()
+
+    def loop() -> None:
+        while not is_over():
+            with lock:
+                taken = list(itertools.islice(items, 1))
+            if not taken:
+                return
+            action(taken[0], is_over)
+
+    run_together([loop] * jobs, stopped.set)
+
+
+def in_order(function: Callable[[Item], Result], items: list[Item], jobs: int) -> Iterator[Result]:
+    """Like `map`, on threads. With one job it stays in this thread, where Ctrl-C arrives."""
+    if jobs == 1:
+        return map(function, items)
+    import joblib  # Unlike a ThreadPoolExecutor's, its threads do not hold up an exit.
+
+    parallel = joblib.Parallel(jobs, backend="threading", return_as="generator")
+    results: Iterator[Result] = parallel(joblib.delayed(function)(item) for item in items)
+    return results
+
+
+@contextlib.contextmanager
+def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[MustStop]:
+    """Saves from another thread, and once more at any end.
+
+    Yields whether the job must stop, which it also must once saving has failed.
+    """
+    is_over, failures = threading.Event(), []
+
+    def keep_saving() -> None:
+        try:
+            while not is_over.wait(SECONDS_BETWEEN_SAVES):
+                save()
+        except Exception as error:
+            failures.append(error)
+
+    saver = threading.Thread(target=keep_saving, daemon=True)
+    saver.start()
+    try:
+        yield lambda: must_stop() or bool(failures)
+    finally:
+        is_over.set()
+        saver.join()
+        save()
+    if failures:
+        raise failures[0]

@@ -1,0 +1,128 @@
+"""Answers for people: a board, each die's best move, and no more digits than are justified."""
+
+import math
+from itertools import groupby
+
+from mustwin.core.cli import columns
+from mustwin.ewn.answer import Answer, Bounds, MoveValue
+from mustwin.ewn.rules.notation import SYMBOLS
+from mustwin.ewn.rules.position import DICE, Move, Position, square_name, target_cell
+
+_MOST_DECIMALS = 9
+
+
+def answer_text(answer: Answer) -> str:
+    return f"{board_text(answer.position)}\n\n{_headline(answer)}\n\n{_choices(answer)}"
+
+
+def answer_line(answer: Answer) -> str:
+    """One row of a table. A best move is only defined once the die is known."""
+    cells = [str(answer.position), _chance(answer.value, answer.bounds), answer.source]
+    if answer.fraction is not None:
+        cells.append(str(answer.fraction))
+    if answer.die is not None and answer.value is not None:
+        cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
+    return "\t".join(cells)
+
+
+def board_text(position: Position) -> str:
+    size = position.size
+    lines = ["   " + " ".join("ABCDE"[:size])]
+    for row in range(size):
+        symbols = (SYMBOLS[stone] for stone in position.cells[row * size :][:size])
+        lines.append(f"{size - row}  {' '.join(symbols)}")
+    lines[1] += f"    red 1-6 runs to {square_name(size * size - 1, size)}"
+    lines[2] += f"    blue a-f (7-12 in moves) runs to {square_name(0, size)}"
+    return "\n".join(lines)
+
+
+def move_text(position: Position, move: Move) -> str:
+    start, target = position.cells.index(move.stone), target_cell(position, move) or 0
+    link = "x" if position.cells[target] else "-"
+    return f"{move} {square_name(start, position.size)}{link}{square_name(target, position.size)}"
+
+
+def _headline(answer: Answer) -> str:
+    colour = "Red" if answer.position.red_to_move else "Blue"
+    when = "to move" if answer.die is None else f"has rolled {answer.die}, and"
+    headline = f"{colour} {when} wins {_chance(answer.value, answer.bounds)} ({_trust(answer)})."
+    return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
+
+
+def _trust(answer: Answer) -> str:
+    if answer.bounds is None and answer.value in (0, 1):
+        return f"certain, by a search to depth {answer.depth}"
+    if answer.bounds is None:
+        origin = "the book, at" if answer.source == "book" else "a search to"
+        return f"an estimate, from {origin} depth {answer.depth}"
+    if answer.value is None:
+        return "proven bounds; not solved"
+    origin = "from the tables" if answer.source == "table" else "solved"
+    error = max(answer.bounds[1] - answer.value, answer.value - answer.bounds[0])
+    if error == 0:
+        return f"{origin}, certain"
+    return f"{origin}, to within {_rounded_up(max(100 * error, 10**-_MOST_DECIMALS))} points"
+
+
+def _choices(answer: Answer) -> str:
+    def allowed(die: int) -> list[MoveValue]:
+        return [option for option in answer.moves if die in option.dice]
+
+    rows = [("Die", "Move", "Wins", "Points lost")]
+    for options, group in groupby(DICE if answer.die is None else [answer.die], allowed):
+        dice = list(group)
+        label = str(dice[0]) if len(dice) == 1 else f"{dice[0]}-{dice[-1]}"
+        for option in options:
+            is_best = option is options[0]
+            rows.append(
+                (
+                    label if is_best else "",
+                    move_text(answer.position, option.move),
+                    _chance(option.value, option.bounds),
+                    _loss(options, option),
+                )
+            )
+    return columns(rows, "<<>>")
+
+
+def _loss(options: list[MoveValue], other: MoveValue) -> str:
+    best = options[0]
+    if best.value is None or other.value is None or any(o.value is None for o in options):
+        return ""
+    if other is best:
+        return "best"
+    decimals = min(_decimals(best.bounds), _decimals(other.bounds))
+    if best.value in (0, 1) and other.value in (0, 1):
+        decimals = 0
+    return f"{100 * (best.value - other.value):.{decimals}f}"
+
+
+def _chance(value: float | None, bounds: Bounds | None) -> str:
+    """Only a certain result reads as 0% or 100%."""
+    if value in (0, 1):  # No evaluator gives these.
+        return f"{value:.0%}"
+    if bounds is None:
+        return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
+    if value is None:
+        low, high = math.floor(10_000 * bounds[0]), math.ceil(10_000 * bounds[1])
+        return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
+    decimals = _decimals(bounds)
+    step = 10**-decimals
+    percent = round(100 * value, decimals)
+    if percent in (0, 100):
+        return f"<{step:.{decimals}f}%" if percent == 0 else f">{100 - step:.{decimals}f}%"
+    return f"{percent:.{decimals}f}%"
+
+
+def _decimals(bounds: Bounds | None) -> int:
+    """Of a percentage whose last digit is worth more than the bounds are wide."""
+    if bounds is None:
+        return 1
+    width = max(100 * (bounds[1] - bounds[0]), 10**-_MOST_DECIMALS)
+    return max(math.floor(-math.log10(width)), 0)
+
+
+def _rounded_up(number: float) -> str:
+    """To one significant digit."""
+    decimals = max(-math.floor(math.log10(number)), 0)
+    return f"{math.ceil(number * 10**decimals) / 10**decimals:.{decimals}f}"

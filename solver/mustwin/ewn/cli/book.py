@@ -1,0 +1,124 @@
+"""`ewn book build`, `ewn book info` and `ewn book setup`."""
+
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, check_minutes, columns, print_json
+from mustwin.core.clock import Deadline, terminating_like_ctrl_c
+from mustwin.core.text import counted, duration_text, printable
+from mustwin.core.threads import all_cores
+from mustwin.ewn.cli.answer_text import board_text
+from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.rules.setups import read_setup, starting_position
+from mustwin.ewn.tables.folder import folder_or_default
+
+# One search then takes under a minute, which is the most that an interruption may cost.
+_MOST_SETUP_DEPTH, _MOST_BOOK_DEPTH = 8, 9
+_SIDE_BY_SIDE = 8
+_BEST_SHOWN, _WORST_SHOWN = 8, 4
+
+
+def build(
+    minutes: Annotated[float, Option(metavar="M", help="Stop after so long.")] = 10,
+    depth: Annotated[
+        int | None,
+        Option(min=1, max=_MOST_BOOK_DEPTH, metavar="N", help="Start a book of so many plies."),
+    ] = None,
+    setup_depth: Annotated[
+        int | None,
+        Option(min=1, max=_MOST_SETUP_DEPTH, metavar="N", help="First make a set-up table."),
+    ] = None,
+    repair: Annotated[
+        bool, Option("--repair", help="Set aside opening files that cannot be used.")
+    ] = False,
+    jobs: Jobs = None,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Grow the opening book where play is most likely to go. It continues where it stopped."""
+    check_minutes(minutes)
+    must_stop, status = Deadline(60 * minutes), 0
+    from mustwin.ewn.opening import builder
+
+    folder = folder_or_default(tables)
+    try:
+        with terminating_like_ctrl_c():
+            builder.build(folder, (setup_depth, depth), jobs or all_cores(), must_stop, repair)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    info(folder, as_json)
+    raise Exit(status)
+
+
+def info(tables: Folder = None, as_json: Json = False) -> None:
+    """Check the set-up table and the book that are in use, and describe them."""
+    from mustwin.ewn.opening.builder import inventory
+
+    report = inventory(folder_or_default(tables))
+    print_json(report) if as_json else print(_inventory_text(report))
+
+
+def _inventory_text(report: dict[str, Any]) -> str:
+    book, unfinished = report["book"], report["unfinished_setups"]
+    size = f"{counted(book['positions'], 'position')}, {duration_text(book['seconds'])} of search"
+    rows = [("Set-up table", report["setups"], "complete"), ("Book", book, size)]
+    if unfinished:
+        rows.append(("Next set-up table", unfinished, f"{unfinished['searched']:.1%} searched"))
+    lines = (
+        f"{title}: {state}; estimates at depth {file['depth']}\n  {printable(file['file'])}"
+        for title, file, state in rows
+    )
+    return "\n".join(lines)
+
+
+def setup(
+    against: Annotated[
+        str | None,
+        Option(metavar="SETUP", help="The opponent's set-up, such as 615342, if it is known."),
+    ] = None,
+    first: Annotated[bool, Option("--first/--second", help="Whether you move first.")] = True,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Say which set-ups to choose. All values are estimates."""
+    known = None if against is None else read_setup(against)
+    from mustwin.ewn.opening.files import SETUPS
+    from mustwin.ewn.opening.setup_table import advice
+    from mustwin.ewn.tables.probe.api import open_tables
+
+    report = advice(SETUPS.in_use(open_tables(tables)).content, first, known)
+    print_json(report) if as_json else print(advice_text(report))
+
+
+def advice_text(report: dict[str, Any]) -> str:
+    ranking, against = report["ranking"], report["against"]
+    rows = [(row["setup"], f"~{row['value']:.1%}") for row in ranking]
+    parts = [
+        f"As the {report['side']} mover {f'against {against}' if against else 'at equilibrium'}, "
+        f"you win ~{report['value']:.1%} (an estimate, from a search to depth {report['depth']})."
+    ]
+    if against:
+        best, is_first = report["setups"][0]["setup"], report["side"] == "first"
+        start = starting_position(read_setup(best), read_setup(against), is_first)
+        parts += [f"The best reply is {best}, shown as red:", board_text(start)]
+    else:
+        mix = [(row["setup"], f"{row['weight']:.1%}") for row in report["setups"]]
+        parts += ["Draw your set-up from these, with these weights:", _corners(mix)]
+    opponent = against or "a random set-up"
+    parts += [f"The best against {opponent}:", _corners(rows[:_BEST_SHOWN])]
+    parts += ["The worst:", _corners(rows[-_WORST_SHOWN:])]
+    return "\n\n".join([*parts, "These are red's corner. For blue, turn the board half round."])
+
+
+def _corners(captioned: list[tuple[str, str]]) -> str:
+    blocks = []
+    for start in range(0, len(captioned), _SIDE_BY_SIDE):
+        drawn = [_corner(*pair) for pair in captioned[start : start + _SIDE_BY_SIDE]]
+        blocks.append(columns(list(zip(*drawn, strict=True)), "<" * len(drawn)))
+    return "\n\n".join(blocks)
+
+
+def _corner(setup: str, caption: str) -> list[str]:
+    rows = (" ".join(numbers.ljust(3, ".")) for numbers in (setup[:3], setup[3:5], setup[5:]))
+    return [*rows, f"{setup} ", caption]

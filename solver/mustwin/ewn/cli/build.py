@@ -1,0 +1,110 @@
+"""`ewn build`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from mustwin.core.cli import Jobs, Json, columns, print_json
+from mustwin.core.text import counted, duration_text, size_text
+from mustwin.core.threads import all_cores
+from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
+from mustwin.ewn.tables.spec import Spec, spec_of_material, specs_up_to, with_dependencies
+
+if TYPE_CHECKING:
+    from mustwin.ewn.tables.build.plan import Plan
+
+_OBSTACLES = {
+    "disk": "The obstacle is disk space: the build would be refused.",
+    "memory": "The obstacle is memory: the build would run, but at the speed of random disk reads.",
+    "time": "The obstacle is time: the build would take more than a week.",
+    None: "There is no obstacle.",
+}
+
+
+def build(
+    stones: Annotated[
+        int | None,
+        Option(metavar="N", help="All tables of up to N stones. [default: 5, unless --material]"),
+    ] = None,
+    material: Annotated[
+        list[str] | None,
+        Option(metavar="AvB", help="One table, such as 3v3, and all it needs. May be repeated."),
+    ] = None,
+    board: Annotated[int, Option(metavar="N", help="The board's width: 3, 4 or 5.")] = 5,
+    bits: Annotated[int, Option(metavar="N", help="The precision: 16 or 32.")] = 16,
+    jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Build on this Dask cluster, which must share the folder."),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Build the tables that are missing or damaged, or go on with an interrupted build."""
+    wanted = [spec_of_material(name, board, bits) for name in material or []]
+    if stones is not None or not wanted:
+        wanted += specs_up_to(DEFAULT_STONES if stones is None else stones, board, bits)
+    specs, folder = with_dependencies(wanted), folder_or_default(tables)
+
+    from mustwin.ewn.tables.build import builder
+
+    if dry_run:
+        _report_plan(builder.plan_build(folder, specs, jobs or all_cores()), as_json)
+        return
+    outcome = builder.build(folder, specs, jobs or all_cores(), scheduler)
+    if as_json:
+        built, kept = ([spec.material for spec in some] for some in (outcome.built, outcome.kept))
+        figures = {"entries": outcome.entries, "seconds": outcome.seconds}
+        print_json({"folder": str(folder), "built": built, "kept": kept, **figures})
+        return
+    if outcome.built:
+        count, time = counted(len(outcome.built), "table"), duration_text(outcome.seconds)
+        print(f"Built {count} with {outcome.entries:,} entries in {time}.")
+    if outcome.kept:
+        print(f"Checked and kept {counted(len(outcome.kept), 'finished table')}.")
+    print(f"The tables are in {folder}. Try:")
+    print(f"  {command(folder, 'probe', *_example(specs).split())}")
+
+
+def _example(specs: list[Spec]) -> str:
+    """A position that the tables hold, with a choice worth seeing if they are large enough."""
+    board = specs[0].board
+    if board == 5 and any(spec.material == "2v3" for spec in specs):
+        return "...../.2.../..5.c/...a./...e. r"
+    return "/".join(
+        ["1" + "." * (board - 1), *["." * board] * (board - 2), "." * (board - 1) + "a r"]
+    )
+
+
+def _report_plan(plan: "Plan", as_json: bool) -> None:
+    materials = [spec.material for spec in plan.missing]
+    if as_json:
+        figures = (
+            *("entries", "disk_bytes", "free_disk_bytes", "memory_bytes", "window_bytes"),
+            *("total_memory_bytes", "seconds", "jobs", "obstacle"),
+        )
+        report = {name: getattr(plan, name) for name in figures}
+        print_json({"folder": str(plan.folder), "missing": materials, **report})
+        return
+    if not materials:
+        print(f"Nothing to build: the tables are in {plan.folder}.")
+        return
+    memory = (
+        f"{size_text(plan.memory_bytes)}, and {size_text(plan.window_bytes)} of file cache for "
+        f"full speed, of {size_text(plan.total_memory_bytes)}"
+    )
+    rows = [
+        ("Folder", str(plan.folder)),
+        ("To build", " ".join(materials)),
+        ("Entries", f"{plan.entries:,}"),
+        ("Disk", f"{size_text(plan.disk_bytes)}, of {size_text(plan.free_disk_bytes)} free"),
+        ("Memory", memory),
+        (
+            "Time",
+            f"about {duration_text(plan.seconds)} on {counted(plan.jobs, 'core')} (estimated)",
+        ),
+    ]
+    print(columns(rows, "<<"))
+    print(_OBSTACLES[plan.obstacle])

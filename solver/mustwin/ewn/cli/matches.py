@@ -1,0 +1,181 @@
+"""`ewn match` and `ewn tournament`, and what `serve` and `connect` share with them."""
+
+import contextlib
+import enum
+import functools
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from mustwin.arena import cli as arena
+from mustwin.arena.archive import Archive, RecordFile
+from mustwin.arena.pairing import Entrant, distinct
+from mustwin.arena.players import Player, PlayerSpec
+from mustwin.arena.referee import Game, Turn
+from mustwin.core.errors import BadInputError
+from mustwin.core.progress import say
+from mustwin.core.text import printable
+from mustwin.ewn.cli.answer_text import board_text
+from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.players.match_rules import EwnRules
+from mustwin.ewn.records.record import Ply, Record, record_file
+from mustwin.ewn.tables.folder import folder_or_default
+from mustwin.ewn.web.feed import Feed, Person, state_folder
+
+if TYPE_CHECKING:
+    from mustwin.arena.runner import Runner
+
+_USUAL_DELAY = 0.5
+PLAYERS_HELP = (
+    "best, race, classic, uct, greedy, random, human, python:class=my_bot.py:MyBot, "
+    "engine:command=... or nanjing:command=...; with options as in best:seconds=0.1."
+)
+
+
+class Setups(enum.StrEnum):
+    RANDOM = "random"
+    CHOSEN = "chosen"
+
+
+class Encoding(enum.StrEnum):
+    UTF_8 = "utf-8"
+    GB18030 = "gb18030"
+
+
+PlayerOption = Annotated[str, Option(metavar="P", help=PLAYERS_HELP)]
+
+
+@dataclass(kw_only=True)
+class Recording:
+    records: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The folder for game records. [default: ewn-records/DATE-TIME]"),
+    ] = None
+    no_records: Annotated[bool, Option("--no-records", help="Write no game records.")] = False
+    encoding: Annotated[Encoding, Option(case_sensitive=False, help="Of records.")] = Encoding.UTF_8
+
+    def open_archive(self) -> Archive | None:
+        if self.no_records and self.records:
+            raise BadInputError("Give either --records or --no-records.")
+        default = Path("ewn-records", f"{datetime.now():%Y-%m-%d-%H-%M-%S}")
+        return None if self.no_records else Archive(self.records or default)
+
+
+@dataclass(kw_only=True)
+class EwnMatches(arena.MatchCommand, Recording):
+    setups: Annotated[Setups, Option(help="Whether players may choose theirs.")] = Setups.RANDOM
+    no_luck: Annotated[bool, Option("--no-luck", help="Save the time to measure luck.")] = False
+    watch: Annotated[bool, Option("--watch", help="Show the games in ewn web.")] = False
+    delay: Annotated[
+        float | None,
+        Option(min=0, max=3600, metavar="S", help="After each move. [default: 0.5 with --watch]"),
+    ] = None
+    require_tables: RequireTables = False
+    tables: Folder = None
+
+    @contextlib.contextmanager
+    def entering(self, command: str, specs: Sequence[str]) -> Iterator[list[Entrant]]:
+        """Opens the records, and the browser's feed if that is wanted or a person plays."""
+        self.rules = EwnRules(not self.no_luck, self.setups == Setups.CHOSEN)
+        self.is_watched = self.watch or any(map(is_person, specs))
+        self.pause = _USUAL_DELAY * self.is_watched if self.delay is None else self.delay
+        folder, self.archive = folder_or_default(self.tables), self.open_archive()
+        self._feed = Feed(state_folder(), command) if self.is_watched else None
+        make = functools.partial(player_for, folder, self.require_tables, feed=self._feed)
+        # A client program connects to one fixed port, so only one copy of it can play.
+        entrants = [
+            Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
+            for name, spec in zip(distinct(specs), specs, strict=True)
+        ]
+        if self._feed:
+            say("To watch, run ewn web and choose Watch.")
+        with contextlib.closing(self._feed) if self._feed else contextlib.nullcontext():
+            yield entrants
+
+    def record_of(self, names: Sequence[str], game: Game) -> RecordFile:
+        return record_file(_record_of(names, game), self.encoding)
+
+    def show_turn(self, names: Sequence[str], turn: Turn | None, after: Any, pause: float) -> None:
+        if self._feed:
+            self._feed.see_turn(names, turn, after)
+        elif turn:
+            colour = ("Red", "Blue")[turn.seat]
+            say(f"{colour} rolls {turn.roll}: {turn.move}\n{board_text(after)}\n")
+        time.sleep(pause if turn or self._feed else 0)
+
+    def show_game(self, runner: "Runner", number: int, names: Sequence[str], game: Game) -> None:
+        if self._feed:
+            heading = {"number": number, "is_knockout": runner.is_knockout}
+            self._feed.see_game(_record_of(names, game), game.outcome, heading, runner.standings)
+        if self.should_explain(game):
+            say(_forfeit_text(number, names, game))
+
+
+def match(
+    command: EwnMatches,
+    a: Annotated[str, Argument(help="The player whose score is reported.")],
+    b: Annotated[str, Argument(help=f"Its opponent. Players are {PLAYERS_HELP}")],
+    games: arena.Games = 100,
+    best_of_seven: Annotated[
+        bool, Option("--best-of-seven", help="Play a contest's series instead of --games.")
+    ] = False,
+    sprt: arena.SprtOption = None,
+) -> None:
+    """Play pairs of games on the same dice and set-ups, with the colours exchanged."""
+    with command.entering("match", [a, b]) as pair:
+        command.match(pair, None if best_of_seven else games, sprt)
+
+
+def tournament(
+    command: EwnMatches,
+    players: Annotated[list[str], Argument(help=f"Two or more of {PLAYERS_HELP}")],
+    games: arena.Games = 20,
+    knockout: arena.Knockout = 0,
+) -> None:
+    """Play a round robin, and if asked a knockout among its best."""
+    arena.check_entrants(players)
+    with command.entering("tournament", players) as entrants:
+        command.tournament(entrants, games, knockout)
+
+
+def player_for(
+    folder: Path | None, require_tables: bool, spec: str, feed: Feed | None = None
+) -> Player:
+    from mustwin.ewn.players.catalogue import make_player
+
+    if feed and is_person(spec):
+        return Person(feed)
+    if PlayerSpec.parse(spec).name != "best":
+        return make_player(spec)
+    from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
+
+    tables = open_tables(folder)
+    if require_tables:
+        notice_if_missing(tables, 5, required=True)
+    return make_player(spec, tables)
+
+
+def is_person(spec: str) -> bool:
+    return PlayerSpec.parse(spec) == PlayerSpec("human", {})
+
+
+def _record_of(names: Sequence[str], game: Game) -> Record:
+    plies, outcome = [Ply(turn.roll, turn.move) for turn in game.turns], game.outcome
+    note = f"forfeit: {outcome.reason}" if outcome.is_forfeit else ""
+    return Record(game.start, plies, names[0], names[1], outcome.winner == 0, note=note)
+
+
+def _forfeit_text(number: int, names: Sequence[str], game: Game) -> str:
+    seat = 0 if game.outcome.winner else 1
+    loser = f"{printable(names[seat])} ({('red', 'blue')[seat]})"
+    text = f"Game {number}: {loser} forfeits ({game.outcome.reason}). It {game.outcome.detail}."
+    if game.last_roll is None:
+        return text
+    return (
+        f"{text}\nThe die was {game.last_roll}, and the board {game.end}:\n{board_text(game.end)}\n"
+    )

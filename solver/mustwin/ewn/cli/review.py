@@ -1,0 +1,107 @@
+"""`ewn review`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from mustwin.core.cli import Json, columns, print_json
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import counted, printable
+from mustwin.ewn.cli.answer_text import move_text
+from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.records.reader import RecordError, read_records
+from mustwin.ewn.records.record import Record
+from mustwin.ewn.rules.position import Move, Position
+
+_DEFAULT_DEPTH = 5
+
+
+def review(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", readable=False, help="Records, or folders of them.")
+    ],
+    depth: Annotated[
+        int | None, Option(metavar="N", help=f"Plies to search. [default: {_DEFAULT_DEPTH}]")
+    ] = None,
+    seconds: Annotated[float | None, Option(metavar="S", help="Or the time for a move.")] = None,
+    require_tables: RequireTables = False,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Judge each move of recorded games, and tell errors from luck."""
+    from mustwin.ewn.analysis import Analyser
+    from mustwin.ewn.review import review as review_record
+    from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
+
+    opened, status = open_tables(tables), 0
+    analyser = Analyser(
+        opened, seconds, _DEFAULT_DEPTH if depth is None and seconds is None else depth
+    )
+    notice_if_missing(opened, 5, require_tables)
+    for path, game in _games(files):
+        if isinstance(game, Record):
+            report = {"file": str(path)} | review_record(game, lambda p: analyser.answer(p, None))
+            print_json(report) if as_json else print(_text(report))
+            continue
+        status, line = 2, game.line if isinstance(game, RecordError) else None
+        message = str(game) if line is None else f"{path}, line {line}: {game}."
+        print(printable(message), file=sys.stderr)
+        if as_json:
+            print_json({"file": str(path), "line": line, "error": message})
+    raise Exit(status)
+
+
+def _games(paths: list[Path]) -> Iterator[tuple[Path, Record | BadInputError]]:
+    for given in paths:
+        for path in (given.is_dir() and sorted(given.glob("*.[tT][xX][tT]"))) or [given]:
+            try:
+                with path.open("rb") as file:
+                    games: list[Record | BadInputError] = list(read_records(file, str(path)))
+            except IsADirectoryError:
+                games = [BadInputError(f"The folder {path} holds no .txt records.")]
+            except OSError as error:
+                games = [BadInputError(f"Cannot read {path}: {error.strerror}.")]
+            except BadInputError as error:
+                games = [error]
+            yield from ((path, game) for game in games)
+
+
+def _text(report: dict[str, Any]) -> str:
+    ending = f"{report['winner']} wins" if report["winner"] else "not played to the end"
+    heading = ("Ply", "Side", "Die", "Move", "Wins", "Lost", "Better", "Luck", "Source")
+    totals = [("Side", "Player", "Points lost", "Luck")]
+    for colour in ("red", "blue"):
+        side = report[colour]
+        figures = _points(side["error"], side["exact"]), _points(side["luck"], side["exact"], "+")
+        totals.append((colour, printable(side["name"] or ""), *figures))
+    return (
+        f"{printable(report['file'])}: {counted(report['plies'], 'move')}, {ending}. "
+        "A ~ marks an estimate.\n"
+        f"{columns([heading, *map(_move_row, report['moves'])], '><><>><><')}\n\n"
+        f"{columns(totals, '<<>>')}\n"
+    )
+
+
+def _move_row(judged: dict[str, Any]) -> tuple[str, ...]:
+    position, exact = Position.parse(judged["position"]), judged["exact"]
+    played, better = (move_text(position, Move.parse(judged[key])) for key in ("move", "best_move"))
+    # Rounding must not make a chance look certain.
+    value = (
+        judged["value"]
+        if exact and judged["value"] in (0, 1)
+        else min(max(judged["value"], 0.001), 0.999)
+    )
+    return (
+        *(str(judged["ply"]), judged["colour"], str(judged["die"] or "?"), played),
+        f"{_points(value, exact)}%",
+        *(("", "") if played == better else (_points(judged["loss"], exact), better)),
+        _points(judged["luck"], exact, "+"),
+        judged["source"],
+    )
+
+
+def _points(chance: float | None, exact: bool, sign: str = "") -> str:
+    return "unknown" if chance is None else f"{'' if exact else '~'}{100 * chance:{sign}z.1f}"

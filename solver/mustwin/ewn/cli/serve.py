@@ -1,0 +1,82 @@
+"""`ewn serve`."""
+
+import contextlib
+import functools
+import math
+import sys
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from typer import Option
+
+from mustwin.arena.cli import MOST_ENTRANTS, Games, MoveSeconds
+from mustwin.arena.pairing import Entrant, distinct
+from mustwin.arena.players import Player
+from mustwin.core.text import counted, printable
+from mustwin.ewn.cli.matches import EwnMatches, Setups
+from mustwin.ewn.protocols.nanjing.wire import MOVE_SECONDS, PORT, Wire
+
+
+@dataclass(kw_only=True)
+class _ServedMatches(EwnMatches):
+    move_seconds: MoveSeconds = MOVE_SECONDS
+    # The protocol leaves no choice of these.
+    game_seconds: float | None = field(default=None, init=False)
+    setups: Setups = field(default=Setups.RANDOM, init=False)
+    jobs: int | None = field(default=1, init=False)
+
+
+def serve(
+    command: _ServedMatches,
+    player: Annotated[
+        str | None,
+        Option(metavar="P", help="The built-in opponent. [default: best, for a single client]"),
+    ] = None,
+    clients: Annotated[
+        int, Option(min=1, max=MOST_ENTRANTS, metavar="N", help="Clients to wait for.")
+    ] = 1,
+    games: Games = 20,
+    knockout: Annotated[
+        int, Option(min=0, metavar="N", help="Of several clients, the top N then play a knockout.")
+    ] = 8,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = PORT,
+) -> None:
+    """Be the Nanjing course's server: for one client and a built-in player, or for a tournament."""
+    spec, command.forfeits_to_explain = player or ("best" if clients == 1 else None), math.inf
+    with command.entering("serve", [spec] if spec else []) as built_in:
+        seated = _wait_for_clients(host, port, clients, built_in)
+        entrants = [
+            Entrant(name, functools.partial(_same, each), only_one=True)
+            for name, (_, each) in zip(distinct([name for name, _ in seated]), seated, strict=True)
+        ]
+        if clients > 1:
+            command.tournament(entrants, games, knockout, at_once=True)
+        else:
+            command.match(entrants, games)
+
+
+def _wait_for_clients(
+    host: str, port: int, count: int, others: list[Entrant]
+) -> list[tuple[str, Player]]:
+    """The clients in order of arrival, and then the built-in player."""
+    from mustwin.ewn.protocols.nanjing.server import ConnectedClient, Lobby
+
+    joined: list[tuple[str, Wire]] = []
+    with contextlib.closing(Lobby(host, port)) as lobby, contextlib.redirect_stdout(sys.stderr):
+        built_in = [(other.name, other.make()) for other in others]
+        print(f"Listening on {host}:{lobby.port} for {counted(count, 'client')}.", flush=True)
+        while len(joined) < count:
+            client = lobby.next_client(1)
+            for name, wire in list(joined):
+                if wire.has_hung_up():
+                    joined.remove((name, wire))
+                    print(f"{printable(name)} has left.", flush=True)
+            if client:
+                joined.append((client[0].strip() or "unnamed", client[1]))
+                print(f"Client {len(joined)} is {printable(joined[-1][0])}.", flush=True)
+    return [*((name, ConnectedClient(name, wire)) for name, wire in joined), *built_in]
+
+
+def _same(player: Player) -> Player:
+    return player

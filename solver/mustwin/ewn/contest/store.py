@@ -1,0 +1,93 @@
+"""The operator's contest with its history, saved before any change is shown."""
+
+import json
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from mustwin.core.errors import BadInputError, MustwinError, NewerFormatError
+from mustwin.core.files import replacing, set_aside, storage_errors
+from mustwin.ewn.contest.series import Contest, Game, Settings
+
+_FORMAT, _VERSION = "mustwin contest", 1
+
+
+class ContestStore:
+    def __init__(self, path: Path, say: Callable[[str], None]) -> None:
+        self._path, self.revision = path, 0
+        self._history: list[Contest] = []
+        self._undone: list[Contest] = []
+        with storage_errors("read", path):
+            try:
+                if path.exists():
+                    self._load(json.loads(path.read_bytes()))
+            except NewerFormatError:
+                raise
+            except (ValueError, LookupError, TypeError, AttributeError, MustwinError):
+                self._history, self._undone, self.revision = [], [], 0
+                say(f"{path} is damaged. It is kept as {set_aside(path).name}.")
+
+    def _load(self, saved: Any) -> None:
+        if saved["format"] == _FORMAT and saved["version"] > _VERSION:
+            raise NewerFormatError(f"{self._path} is from a later mustwin. Upgrade mustwin.")
+        self.revision = int(saved["revision"])
+        self._history, self._undone = (
+            list(map(_contest_of, saved[n])) for n in ("steps", "undone")
+        )
+        self.view()  # Replays the moves, and so checks them.
+
+    @property
+    def contest(self) -> Contest:
+        if not self._history:
+            raise BadInputError("No contest has begun.")
+        return self._history[-1]
+
+    def view(self) -> dict[str, Any]:
+        contest = self._history[-1].view() if self._history else None
+        return {"revision": self.revision, "contest": contest, "can_redo": bool(self._undone)}
+
+    def begin(self, contest: Contest) -> None:
+        """`undo` still leads back into the last contest, and a copy of its file is kept."""
+        if any(entry.games for entry in (*self._history[-1:], *self._undone)):
+            copy = self._path.with_stem(f"{self._path.stem}-{datetime.now():%Y-%m-%d-%H-%M-%S}")
+            self._write(copy, self._history, self._undone)
+        last_began = max((n for n, entry in enumerate(self._history) if not entry.games), default=0)
+        self._save([*self._history[last_began:], contest])
+
+    def record(self, contest: Contest) -> None:
+        self._save([*self._history, contest])
+
+    def amend(self, contest: Contest) -> None:
+        """A change that `undo` does not count."""
+        self._save([*self._history[:-1], contest], self._undone)
+
+    def undo(self) -> None:
+        undone = [*self._undone, self.contest]
+        self._save(self._on_this_clock(self._history[:-1]), undone)
+
+    def redo(self) -> None:
+        if not self._undone:
+            raise BadInputError("There is nothing to redo.")
+        self._save(self._on_this_clock([*self._history, self._undone[-1]]), self._undone[:-1])
+
+    def _on_this_clock(self, history: list[Contest]) -> list[Contest]:
+        """No real clock runs back."""
+        games = [each[-1].games[-1] for each in (history, self._history) if each and each[-1].games]
+        if len(games) < 2 or games[0].began != games[1].began:
+            return history
+        return [*history[:-1], history[-1].with_clock(games[1].seconds_left)]
+
+    def _save(self, history: list[Contest], undone: Sequence[Contest] = ()) -> None:
+        self._write(self._path, history, undone)
+        self._history, self._undone, self.revision = history, list(undone), self.revision + 1
+
+    def _write(self, path: Path, history: Sequence[Contest], undone: Sequence[Contest]) -> None:
+        saved = {"format": _FORMAT, "version": _VERSION, "revision": self.revision + 1}
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(saved | {"steps": history, "undone": undone}, default=vars))
+
+
+def _contest_of(entry: Any) -> Contest:
+    games = (Game(**game | {"plies": tuple(map(tuple, game["plies"]))}) for game in entry["games"])
+    return Contest(Settings(**entry["settings"]), tuple(games))

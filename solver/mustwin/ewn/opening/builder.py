@@ -1,0 +1,113 @@
+"""Brings a folder's set-up table and book further, from what it holds or from the shipped ones."""
+
+from pathlib import Path
+from typing import Any
+
+from mustwin.core.clock import MustStop
+from mustwin.core.errors import BadInputError, DamagedTableError, NewerFormatError
+from mustwin.core.files import publish, set_aside, storage_errors
+from mustwin.core.locks import folder_lock
+from mustwin.core.progress import say
+from mustwin.core.text import counted
+from mustwin.ewn.opening.book import Book, empty_book
+from mustwin.ewn.opening.book_build import grow, likely_starts
+from mustwin.ewn.opening.files import BOOK, SETUPS, UNFINISHED_SETUPS, Found, Kind
+from mustwin.ewn.opening.method import method_for
+from mustwin.ewn.opening.setup_build import build_setup_table
+from mustwin.ewn.opening.setup_game import STANDARD
+from mustwin.ewn.opening.setup_table import SetupTable
+
+_KINDS: list[Kind[Any]] = [SETUPS, UNFINISHED_SETUPS, BOOK]
+
+
+def build(
+    folder: Path,
+    depths: tuple[int | None, int | None],
+    jobs: int,
+    must_stop: MustStop,
+    repair: bool,
+) -> None:
+    """`depths` are those of the set-up table and of the book. None keeps what there is."""
+    with folder_lock(folder, say, ".book.lock"):
+        if repair:
+            _set_faulty_aside(folder)
+        book = _book_to_grow(folder, depths[1])
+        table = _setup_table(folder, depths[0], jobs, must_stop)
+        if table.is_complete and not must_stop():
+            say(f"Growing the book from {counted(book.positions, 'position')}.")
+            starts = likely_starts(STANDARD, table)
+            grow(book, starts, folder / BOOK.name, jobs, must_stop, _tell_of_pass)
+
+
+def _tell_of_pass(positions: int, likelihood: float) -> None:
+    say(f"{counted(positions, 'position')}, down to those of {likelihood:.2g} of all games.")
+
+
+def _set_faulty_aside(folder: Path) -> None:
+    for kind in _KINDS:
+        try:
+            kind.own(folder)
+        except DamagedTableError as error:
+            if isinstance(error, NewerFormatError):
+                raise
+            with storage_errors("rename", folder / kind.name):
+                say(f"{kind.name} cannot be used. Kept as {set_aside(folder / kind.name).name}.")
+
+
+def _book_to_grow(folder: Path, depth: int | None) -> Book:
+    if own := BOOK.own(folder):
+        _require_depth(own, depth)
+        return own.content
+    shipped = BOOK.shipped.content
+    method = method_for(5, depth or shipped.method.depth)
+    if shipped.method == method:
+        return shipped
+    say(f"Starting an empty book, which takes the place of the shipped one for {folder}.")
+    return empty_book(method)
+
+
+def _setup_table(folder: Path, depth: int | None, jobs: int, must_stop: MustStop) -> SetupTable:
+    own, unfinished = SETUPS.own(folder), UNFINISHED_SETUPS.own(folder)
+    table = (own or SETUPS.shipped).content
+    if unfinished:
+        _require_depth(unfinished, depth)
+        depth = unfinished.content.method.depth
+        say(f"The book grows again once {unfinished.path} is finished, or deleted.")
+    else:
+        depth = depth or table.method.depth
+        if table.method == method_for(5, depth):
+            return table
+        if depth < table.method.depth:
+            raise BadInputError(f"The set-up table in use already has depth {table.method.depth}.")
+    path, earlier = folder / UNFINISHED_SETUPS.name, unfinished and unfinished.content
+    table = build_setup_table(STANDARD, method_for(5, depth), earlier, path, jobs, must_stop)
+    if table.is_complete:
+        with storage_errors("write", folder / SETUPS.name):
+            publish(path, folder / SETUPS.name)
+    return table
+
+
+def _require_depth(found: Found[Any], depth: int | None) -> None:
+    if depth not in (None, found.content.method.depth):
+        raise BadInputError(
+            f"{found.path} has depth {found.content.method.depth}, not {depth}. Move it away, "
+            "or choose another folder with --tables."
+        )
+
+
+def inventory(folder: Path) -> dict[str, Any]:
+    """The object that `ewn book info --json` prints. Raises if a file cannot be used."""
+    setups, book = SETUPS.own(folder) or SETUPS.shipped, BOOK.own(folder) or BOOK.shipped
+    unfinished = UNFINISHED_SETUPS.own(folder)
+
+    def described(found: Found[Any], **figures: float) -> dict[str, Any]:
+        return {"file": str(found.path), **found.content.method._asdict(), **figures}
+
+    def described_table(found: Found[SetupTable]) -> dict[str, Any]:
+        return described(found, searched=float((found.content.scaled > 0).mean()))
+
+    return {
+        "setups": described_table(setups),
+        "unfinished_setups": unfinished and described_table(unfinished),
+        "book": described(book, positions=book.content.positions, seconds=book.content.seconds),
+    }

@@ -1,0 +1,74 @@
+"""Which opening files are used: those in the folder of tables, or else the shipped ones."""
+
+import functools
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from mustwin.core.errors import DamagedTableError, MustwinError, NewerFormatError
+from mustwin.core.files import storage_errors
+from mustwin.core.text import quoted
+from mustwin.ewn.opening.book import Book, read_book
+from mustwin.ewn.opening.method import evaluator_for
+from mustwin.ewn.opening.setup_table import SetupTable, read_setup_table
+from mustwin.ewn.tables.folder import OPENING_FILES, command
+from mustwin.ewn.tables.probe.api import Tables
+
+SHIPPED = Path(__file__).parent
+
+Content = TypeVar("Content", Book, SetupTable)
+
+
+class Found(NamedTuple, Generic[Content]):
+    path: Path
+    content: Content
+
+
+class Kind(Generic[Content]):
+    def __init__(self, name: str, read: Callable[[Path], Content]) -> None:
+        self.name = name
+        self._read: Callable[[Path], Content] = read
+
+    def own(self, folder: Path) -> Found[Content] | None:
+        """The folder's file, if it has one. Raises if that cannot be used."""
+        path = folder / self.name
+        with storage_errors("read", path):
+            if not path.exists():
+                return None
+        try:
+            return _of_our_evaluator(Found(path, self._read(path)))
+        except NewerFormatError:
+            raise
+        except DamagedTableError as error:
+            cure = command(folder, "book", "build", "--repair")
+            raise type(error)(f"{error} Set it aside with: {cure}") from error
+
+    def in_use(self, tables: Tables | None) -> Found[Content]:
+        """Warns of a file that cannot be used, and takes the shipped one instead."""
+        try:
+            own = self.own(tables.folder) if tables else None
+        except MustwinError as error:
+            logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
+            own = None
+        # The shipped file fails after the evaluator is trained anew, until it is built again.
+        return own or _of_our_evaluator(self.shipped)
+
+    @functools.cached_property
+    def shipped(self) -> Found[Content]:
+        return Found(SHIPPED / self.name, self._read(SHIPPED / self.name))
+
+
+def _of_our_evaluator(found: Found[Content]) -> Found[Content]:
+    theirs, ours = found.content.method.evaluator, evaluator_for(5)
+    if theirs != ours:
+        raise DamagedTableError(
+            f"{found.path} comes from the evaluator {quoted(theirs)}, and this mustwin has "
+            f"{quoted(ours)}."
+        )
+    return found
+
+
+BOOK = Kind(OPENING_FILES[0], read_book)
+SETUPS = Kind(OPENING_FILES[1], read_setup_table)
+UNFINISHED_SETUPS = Kind(OPENING_FILES[2], read_setup_table)

@@ -1,0 +1,49 @@
+"""The lookup-first player."""
+
+from mustwin.arena.clock import Limit
+from mustwin.arena.players import Seeded
+from mustwin.ewn.analysis import Analyser
+from mustwin.ewn.opening.files import SETUPS
+from mustwin.ewn.opening.setup_table import drawn_setup
+from mustwin.ewn.players.match_rules import thinking_time
+from mustwin.ewn.rules.notation import BOARD_SIZES
+from mustwin.ewn.rules.position import Move, Position, checked_die, legal_moves_or_fail
+from mustwin.ewn.rules.setups import Setup, read_setup
+from mustwin.ewn.tables.probe.api import Tables, notice_if_missing
+
+
+class BestPlayer(Seeded):
+    """`source` says where the last move came from: book, table, solved, search, or forced."""
+
+    def __init__(
+        self,
+        tables: Tables | None,
+        seconds: float | None = None,
+        depth: int | None = None,
+        book: bool = True,
+        setup: str = "book",
+    ) -> None:
+        self.source: str | None = None
+        super().__init__()
+        self._analyser = Analyser(tables, seconds, depth, book)
+        wish = setup.lower()
+        self._setup = None if wish in ("book", "random") else read_setup(wish)
+        self._setups = SETUPS.in_use(tables).content if wish == "book" else None
+        if tables:
+            notice_if_missing(tables, 5)
+        for board in BOARD_SIZES:
+            self._analyser.prepare(board)
+
+    def setup(self, red: bool, first: bool) -> Setup | None:
+        return drawn_setup(self._setups, first, self.chance) if self._setups else self._setup
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        moves = legal_moves_or_fail(position, die)
+        winning = [move for move in moves if position.play(move).winner]
+        if winning or len(moves) == 1:
+            self.source = "forced"
+            return (winning or moves)[0]
+        seconds = thinking_time(position, limit, self._analyser.seconds)
+        face = checked_die(die, position.red_to_move)
+        move, self.source = self._analyser.choose(position, face, seconds)
+        return move

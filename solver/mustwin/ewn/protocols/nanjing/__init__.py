@@ -1,0 +1,1 @@
+"""The Nanjing course's protocol over TCP, as a client and as a server."""

@@ -1,0 +1,246 @@
+"""The server's end: clients arrive in a lobby, and then each stands as a player."""
+
+import contextlib
+import logging
+import re
+import socket
+import subprocess
+import time
+from dataclasses import dataclass
+
+from mustwin.arena.clock import Limit, seconds_allowed
+from mustwin.arena.referee import Forfeit, ForfeitError
+from mustwin.core.errors import BadInputError, ConnectionFailedError
+from mustwin.core.process import Child, split_command
+from mustwin.core.text import decoded, printable
+from mustwin.ewn.protocols.nanjing.wire import (
+    CLOSE,
+    MOST_BYTES,
+    MOST_NAME_BYTES,
+    MOVE_SECONDS,
+    PORT,
+    Wire,
+    board_message,
+)
+from mustwin.ewn.rules.legality import objection
+from mustwin.ewn.rules.position import Move, Position
+
+_log = logging.getLogger("mustwin")
+
+
+_POLL_SECONDS = 0.005
+_MOST_WAITING = 256
+_ANY_REPLY = re.compile(rb"[0-9]\|[a-z]+[^a-z]")
+_LONGEST_REPLY = 16
+_REPLY = re.compile(
+    rb"( *[0-9]{1,2}\|(?:rightdown|right|down|leftup|left|up))(?:[\0\r\n]{2,128}|.?)", re.DOTALL
+)
+_UNFINISHED_REPLY = re.compile(rb" *[0-9]{0,2}(\|[a-z]{0,9}\r?)?")
+_QUIET_SECONDS = 0.5  # After which a name or a reply that lacks only its terminator is taken.
+_MOVES_TO_RECOVER = 2  # How long a reply that is still owed is waited for between two games.
+_MOST_SILENCES = 2  # Then a client forfeits at once until it speaks, rather than stall everyone.
+_START_SECONDS = 60
+
+
+@dataclass
+class _Arrival:
+    wire: Wire
+    last_heard: float
+
+
+class Lobby:
+    """Takes in clients and learns their names. A slow one keeps no other waiting."""
+
+    def __init__(self, host: str, port: int) -> None:
+        if not 0 <= port <= 65535:
+            raise BadInputError(f"A port is 0 to 65535, not {port}.")
+        try:
+            self._listener = socket.create_server((host, port), backlog=_MOST_WAITING)
+        except (OSError, TypeError, ValueError) as error:
+            raise ConnectionFailedError(f"Cannot listen on {host}:{port}: {error}") from error
+        self._listener.settimeout(_POLL_SECONDS)
+        self.port: int = self._listener.getsockname()[1]
+        self._arrivals: list[_Arrival] = []
+
+    def next_client(self, seconds: float) -> tuple[str, Wire] | None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self._accept()
+            for arrival in list(self._arrivals):
+                if (name := self._name_of(arrival)) is not None:
+                    return name, arrival.wire
+        return None
+
+    def _accept(self) -> None:
+        try:
+            if len(self._arrivals) < _MOST_WAITING:
+                self._arrivals.append(_Arrival(Wire(self._listener.accept()[0]), time.monotonic()))
+                return
+        except TimeoutError:
+            return
+        except OSError:  # Gone again, or we are out of descriptors until another goes.
+            pass
+        time.sleep(_POLL_SECONDS)
+
+    def _name_of(self, arrival: _Arrival) -> str | None:
+        wire = arrival.wire
+        if wire.receive(0):
+            arrival.last_heard = time.monotonic()
+        quiet = time.monotonic() - arrival.last_heard
+        name, terminator, rest = wire.pending.replace(b"\n", b"\0").partition(b"\0")
+        if len(name) <= MOST_NAME_BYTES and (terminator or (name and quiet > _QUIET_SECONDS)):
+            self._arrivals.remove(arrival)
+            wire.pending = rest
+            return decoded(name, western=False) or name.decode(errors="replace")
+        if len(name) > MOST_NAME_BYTES or wire.is_closed or quiet > MOVE_SECONDS:
+            _log.warning(
+                "Dropped a connection that sent no name of up to %d bytes.", MOST_NAME_BYTES
+            )
+            self._arrivals.remove(arrival)
+            wire.close()
+        return None
+
+    def close(self) -> None:
+        self._listener.close()
+        for arrival in self._arrivals:
+            arrival.wire.close()
+
+
+class ConnectedClient:
+    """More forgiving than the course's server, but it says where that one would not be."""
+
+    source = "client"
+
+    def __init__(self, name: str, wire: Wire) -> None:
+        self.name, self._wire = name, wire
+        self._seconds = MOVE_SECONDS
+        self._has_forfeited = self._owes_reply = False
+        self._silences = 0
+
+    @property
+    def is_in_step(self) -> bool:
+        return not (self._wire.is_closed or self._has_forfeited)
+
+    def new_game(self, seed: int) -> None:
+        """After a fault, lets the rest of it pass, so that it does not cost the next game too."""
+        wire, deadline = self._wire, time.monotonic() + _MOVES_TO_RECOVER * self._seconds
+        if self._silences >= _MOST_SILENCES and not wire.receive(0):
+            return
+        if wire.pending:
+            self._silences = 0
+        while self._has_forfeited and (left := deadline - time.monotonic()) > 0:
+            self._owes_reply = self._owes_reply and not _ANY_REPLY.search(wire.pending)
+            wire.pending = wire.pending[-_LONGEST_REPLY:]
+            if not wire.receive(left if self._owes_reply else min(left, _QUIET_SECONDS)):
+                break
+            self._silences = 0
+        wire.receive(0)
+        wire.pending, self._has_forfeited = b"", False
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        self._seconds = seconds_allowed(limit or Limit(), MOVE_SECONDS)
+        self._has_forfeited, self._owes_reply = True, False
+        move = self._ask(position, die)
+        self._has_forfeited, self._silences = False, 0
+        return move
+
+    def _ask(self, position: Position, die: int) -> Move:
+        if self._silences >= _MOST_SILENCES and not self._wire.pending:
+            raise ForfeitError(Forfeit.TIMEOUT, "has not answered its last boards, so got no more")
+        wire = self._wire
+        wire.receive(0)
+        wire.pending = wire.pending.lstrip(b"\0\r\n")  # The end of a reply that was padded.
+        if wire.pending:
+            raise self._illegal("a client may only speak when it is asked")
+        wire.send(board_message(position, die))
+        self._owes_reply = True
+        reads = self._await_reply(self._seconds)
+        reply = _REPLY.fullmatch(wire.pending)
+        if reply is None:
+            raise self._illegal(
+                "a reply is STONE|DIRECTION and a zero byte, like b'3|rightdown\\x00'"
+            )
+        if rule := objection(position, die, reply[1].decode()):
+            raise self._illegal(rule)
+        if reads > 1 or len(wire.pending) != len(reply[1]) + 1:
+            _log.warning(
+                "%s would forfeit on the course's server, which needs each reply in one write, "
+                "with exactly one byte after the move.",
+                printable(self.name),
+            )
+        wire.pending = b""
+        return Move.parse(reply[1].decode())
+
+    def _await_reply(self, seconds: float) -> int:
+        wire, deadline, reads = self._wire, time.monotonic() + seconds, 0
+        while _UNFINISHED_REPLY.fullmatch(wire.pending) and len(wire.pending) <= MOST_BYTES:
+            left, may_be_whole = deadline - time.monotonic(), _REPLY.fullmatch(wire.pending)
+            if left > 0 and wire.receive(min(left / 2, _QUIET_SECONDS) if may_be_whole else left):
+                reads += 1
+            elif may_be_whole:
+                break
+            elif wire.is_closed:
+                sent = f", having sent {wire.pending!r}" if wire.pending else ""
+                raise ForfeitError(Forfeit.DISCONNECT, f"hung up{sent}")
+            else:
+                self._silences = 0 if wire.pending else self._silences + 1
+                detail = f"had sent {wire.pending!r} when its {seconds:.3g} s were over"
+                raise ForfeitError(Forfeit.TIMEOUT, detail)
+        return reads
+
+    def _illegal(self, rule: str) -> ForfeitError:
+        received = self._wire.pending
+        if len(received) > MOST_BYTES:
+            rule = f"a message has at most {MOST_BYTES} bytes"
+        shown = f"{received[:80]!r}{' and more' if len(received) > 80 else ''}"
+        return ForfeitError(Forfeit.ILLEGAL_MOVE, f"sent {shown}, but {rule}")
+
+    def close(self) -> None:
+        self._wire.send(CLOSE)
+        self._wire.receive(0)  # Unread bytes would turn the close into a reset.
+        self._wire.close()
+
+
+class LaunchedClient:
+    """Starts a client program, and starts it again after a forfeit or if it has gone."""
+
+    source = "client"
+
+    def __init__(self, command: str = "", port: int = PORT) -> None:
+        self._words, self._port = split_command(command), port
+        self._child: Child | None = None
+        self._client: ConnectedClient | None = None
+        Lobby("127.0.0.1", port).close()  # A busy port is no fault of the player's.
+
+    def new_game(self, seed: int) -> None:
+        if self._client and self._client.is_in_step:
+            self._client.new_game(seed)
+        if not (self._client and self._client.is_in_step):
+            self.close(grace_seconds=0)
+            self._launch()
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        if self._client is None:
+            self.new_game(0)
+        assert self._client
+        return self._client.choose(position, die, limit)
+
+    def _launch(self) -> None:
+        with contextlib.closing(Lobby("127.0.0.1", self._port)) as lobby:
+            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            self._child, deadline = Child(self._words, **quiet), time.monotonic() + _START_SECONDS
+            while (client := lobby.next_client(0.1)) is None:
+                if self._child.process.poll() is not None:
+                    raise ForfeitError(
+                        Forfeit.CRASH, f"ended without connecting to port {self._port}"
+                    )
+                if time.monotonic() > deadline:
+                    raise ForfeitError(Forfeit.TIMEOUT, f"did not connect to port {self._port}")
+        self._client = ConnectedClient(*client)
+
+    def close(self, grace_seconds: float = 2) -> None:
+        if self._client:
+            self._client.close()
+        if self._child:
+            self._child.stop(grace_seconds)
+        self._client = self._child = None

@@ -1,0 +1,227 @@
+"""The NTU protocol from both ends: our player as an engine, and another program as a player.
+
+Each command gets one line back. Unlike everywhere else, row 1 is the top.
+"""
+
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from importlib import metadata
+from typing import BinaryIO, TextIO
+
+from mustwin.arena.clock import Limit, seconds_allowed
+from mustwin.arena.players import Player
+from mustwin.arena.program import Program
+from mustwin.arena.referee import Forfeit, ForfeitError
+from mustwin.core.errors import BadInputError
+from mustwin.core.process import split_command
+from mustwin.core.text import quoted
+from mustwin.ewn.players.fallback import WithFallback
+from mustwin.ewn.rules.legality import move_to
+from mustwin.ewn.rules.position import Move, Position, checked_die, require_unfinished, target_cell
+from mustwin.ewn.rules.setups import Setup, home_cells, random_setup
+
+MOST_LINE_BYTES = 1024
+DEFAULT_GAME_SECONDS = 240
+BOARD_SETTING = "5 6 2"
+
+_SQUARES = [f"{column}{row}" for row in "12345" for column in "ABCDE"]
+_ORDER = (*range(7, 13), *range(1, 7))  # Blue's stones come first.
+
+
+def cell_of(square: str) -> int:
+    if square.upper() not in _SQUARES:
+        raise BadInputError(f"{quoted(square)} is not a square")
+    return _SQUARES.index(square.upper())
+
+
+def is_red(colour: str) -> bool:
+    if colour.upper() not in ("R", "B"):
+        raise BadInputError(f"the colour is R or B, not {quoted(colour)}")
+    return colour.upper() == "R"
+
+
+def colour_text(red: bool) -> str:
+    return "R" if red else "B"
+
+
+def board_text(position: Position) -> str:
+    cells = position.cells
+    return " ".join(_SQUARES[cells.index(stone)] if stone in cells else "0" for stone in _ORDER)
+
+
+def read_board(squares: Sequence[str], red_to_move: bool) -> Position:
+    cells = bytearray(25)
+    for stone, square in zip(_ORDER, squares, strict=True):
+        if square != "0":
+            if cells[cell_of(square)]:
+                raise BadInputError(f"two stones stand on {square}")
+            cells[cell_of(square)] = stone
+    return Position(bytes(cells), red_to_move)
+
+
+def move_text(position: Position, move: Move) -> str:
+    return (
+        f"{_SQUARES[position.cells.index(move.stone)]} {_SQUARES[target_cell(position, move) or 0]}"
+    )
+
+
+def setup_text(setup: Setup, red: bool) -> str:
+    return " ".join(_SQUARES[home_cells(red)[setup.index(number)]] for number in range(1, 7))
+
+
+def read_setup_text(text: str, red: bool) -> Setup:
+    cells = [cell_of(square) for square in text.split()]
+    if sorted(cells) != sorted(home_cells(red)):
+        raise BadInputError("a set-up names each of the side's six squares once")
+    return tuple(cells.index(cell) + 1 for cell in home_cells(red))
+
+
+_MOST_OF_THE_CLOCK = 0.5  # For one move of a player that ignores its limit.
+_LEAST_SECONDS = 0.05
+
+
+class NtuEngine:
+    def __init__(self, player: Player, seed: int | None, say: Callable[[str], None]) -> None:
+        self._safe = WithFallback(player, say)
+        self._chance = random.Random(seed)
+        self._game_seconds = self._clock = float(DEFAULT_GAME_SECONDS)
+        self._last: Position | None = None  # After our last move.
+
+    def run(self, commands: BinaryIO, replies: TextIO) -> None:
+        while line := commands.readline(MOST_LINE_BYTES + 1):
+            if len(line) > MOST_LINE_BYTES:
+                raise BadInputError(f"A command has at most {MOST_LINE_BYTES} bytes.")
+            words = line.decode("utf-8-sig", "replace").split()
+            if words and words[0].lower() == "exit":
+                return
+            if words:
+                try:
+                    reply = self._reply(words[0].lower(), words[1:])
+                except BadInputError as error:
+                    reply = f"error: {error}"
+                print(reply, file=replies, flush=True)
+
+    def _reply(self, command: str, arguments: list[str]) -> str:
+        match command, arguments:
+            case "name", _:
+                return "mustwin"
+            case "version", _:
+                return metadata.version("mustwin")
+            case "time_setting", [seconds]:
+                self._game_seconds = self._clock = _seconds(seconds)
+                return "1"
+            case "board_setting", _:
+                if " ".join(arguments) != BOARD_SETTING:
+                    raise BadInputError(f"the only board is {BOARD_SETTING}")
+                return "1"
+            case "ini", [colour]:
+                self._new_game()
+                red = is_red(colour)
+                setup = self._safe.setup(red, first=red) or random_setup(self._chance)
+                return setup_text(setup, red)
+            case "get", [colour, die, *squares] if len(squares) == 12:
+                position = read_board(squares, is_red(colour))
+                return self._move(position, int(die) if die.isdecimal() else 0)
+        raise BadInputError(f"{quoted(' '.join([command, *arguments]))} is not a whole command")
+
+    def _move(self, position: Position, die: int) -> str:
+        start, die = time.monotonic(), checked_die(die, position.red_to_move)
+        require_unfinished(position)
+        if self._last and position not in map(self._last.play, self._last.legal_moves()):
+            self._new_game()  # Not every manager says `ini`.
+        seconds = max(_MOST_OF_THE_CLOCK * self._clock, _LEAST_SECONDS)
+        move = self._safe.choose(position, die, Limit(clock=max(self._clock, 0)), seconds)
+        self._last = position.play(move)
+        self._clock -= time.monotonic() - start
+        return move_text(position, move)
+
+    def _new_game(self) -> None:
+        self._clock, self._last = self._game_seconds, None
+        self._safe.new_game(self._chance.getrandbits(63))
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 1e6:
+        raise BadInputError(f"{quoted(text)} is not a number of seconds")
+    return seconds
+
+
+_START_SECONDS = 60  # An engine may have to compile or load.
+_SETTING_SECONDS = 10
+_MOST_LINES = 200
+_MOVES_A_GAME = 5  # A cautious guess, to tell a game's time to an engine that has a time a move.
+
+
+class NtuPlayer:
+    """The program starts afresh for each game, since the protocol cannot reset its clock."""
+
+    source = "engine"
+
+    def __init__(self, command: str = "") -> None:
+        self._words = split_command(command)
+        self._program: Program | None = None
+        self._clock: float | None = None
+
+    def new_game(self, seed: int) -> None:
+        self.end_game()
+        self._program = Program(self._words, MOST_LINE_BYTES, _MOST_LINES)
+        self._is_set_up, self._clock = False, None
+        self._ask("name", _START_SECONDS)
+        self._ask("version", _SETTING_SECONDS)
+        reply = self._ask(f"board_setting {BOARD_SETTING}", _SETTING_SECONDS)
+        if reply.strip() != b"1":
+            detail = f"answered 'board_setting' with {reply[:80]!r}, but each command gets one line"
+            raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"{detail}, and this one the line 1")
+
+    def setup(self, red: bool, first: bool) -> Setup:
+        reply = self._ini(red, _SETTING_SECONDS)
+        try:
+            return read_setup_text(reply.decode(errors="replace"), red)
+        except BadInputError as error:
+            raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"sent {reply!r}, but {error}") from None
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        limit, start = limit or Limit(), time.monotonic()
+        if self._program is None:
+            self.new_game(0)
+        if self._clock is None:
+            by_move = limit.seconds and limit.seconds * _MOVES_A_GAME
+            told = limit.clock or by_move or DEFAULT_GAME_SECONDS
+            self._clock = float(told)
+            self._ask(f"time_setting {max(int(told), 1)}", seconds_allowed(limit, _SETTING_SECONDS))
+        seconds = seconds_allowed(limit, self._clock)
+        if not self._is_set_up:  # Engines expect it, even where their wish is ignored.
+            self._ini(position.red_to_move, seconds)
+        colour = colour_text(position.red_to_move)
+        reply = self._ask(f"get {colour} {die} {board_text(position)}", seconds)
+        self._clock -= time.monotonic() - start
+        try:
+            squares = reply.decode(errors="replace").split()
+            if len(squares) != 2:
+                raise BadInputError("a reply is two squares, like B2 C3")
+            origin, target = map(cell_of, squares)
+            return move_to(position, die, position.cells[origin], target)
+        except BadInputError as error:
+            detail = f"sent {reply[:80]!r} (where row 1 is the top), but {error}"
+            raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail) from None
+
+    def end_game(self) -> None:
+        program, self._program = self._program, None
+        if program:
+            program.stop("exit")
+
+    close = end_game
+
+    def _ini(self, red: bool, seconds: float) -> bytes:
+        self._is_set_up = True
+        return self._ask(f"ini {colour_text(red)}", seconds)
+
+    def _ask(self, command: str, seconds: float) -> bytes:
+        assert self._program
+        return self._program.ask(command, seconds)

@@ -1,0 +1,24 @@
+"""Positions and games as JSON, with all that a page needs to draw them."""
+
+from typing import Any
+
+from mustwin.ewn.records.record import Record
+from mustwin.ewn.rules.position import Move, Position, target_cell
+
+
+def position_view(position: Position, die: int | None) -> dict[str, Any]:
+    moves = [move_view(position, move) for move in position.legal_moves(die)]
+    return {"position": str(position), "die": die, "winner": position.winner, "moves": moves}
+
+
+def move_view(position: Position, move: Move) -> dict[str, Any]:
+    """Cells count row by row from the top left."""
+    after = position.play(move)
+    cells = {"from": position.cells.index(move.stone), "to": target_cell(position, move)}
+    return {"move": str(move), **cells, "after": str(after), "winner": after.winner}
+
+
+def record_view(record: Record) -> dict[str, Any]:
+    played = zip(record.positions, record.plies, strict=False)
+    plies = [{"die": ply.die} | move_view(before, ply.move) for before, ply in played]
+    return {"red": record.red, "blue": record.blue, "start": str(record.start), "plies": plies}

@@ -1,0 +1,60 @@
+"""Judges each move of a recorded game."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.records.record import Ply, Record
+from mustwin.ewn.rules.position import DICE, Position
+
+
+def review(record: Record, analyse: Callable[[Position], Answer]) -> dict[str, Any]:
+    """Values are the mover's. Error and luck are sums of changes in the chance of winning."""
+    positions = record.positions
+    moves = [
+        {"ply": number} | _judge(analyse(position), ply)
+        for number, (position, ply) in enumerate(
+            zip(positions, record.plies, strict=False), record.first_ply
+        )
+    ]
+    sides = {}
+    for colour, name in (("red", record.red), ("blue", record.blue)):
+        own = [move for move in moves if move["colour"] == colour]
+        lucks = [move["luck"] for move in own if move["luck"] is not None]
+        sides[colour] = {
+            "name": name,
+            "error": sum(move["loss"] for move in own),
+            "luck": sum(lucks) if lucks or not own else None,
+            "exact": all(move["exact"] for move in own),
+        }
+    end = positions[-1]
+    return {
+        "plies": len(moves),
+        "winner": end.winner,
+        "final_position": str(end),
+        "moves": moves,
+        **sides,
+    }
+
+
+def _judge(answer: Answer, ply: Ply) -> dict[str, Any]:
+    values = {option.move: option.value or 0.0 for option in answer.moves}
+    best = {die: next(o.move for o in answer.moves if die in o.dice) for die in DICE}
+    if ply.die is None:  # Whatever was rolled, the same stone could have moved another way.
+        better, luck = next(move for move in values if move.stone == ply.move.stone), None
+    else:
+        better = best[ply.die]
+        luck = values[better] - sum(values[move] for move in best.values()) / len(DICE)
+    return {
+        "colour": "red" if answer.position.red_to_move else "blue",
+        "position": str(answer.position),
+        "die": ply.die,
+        "move": str(ply.move),
+        "value": values[ply.move],
+        "best_move": str(ply.move if values[ply.move] == values[better] else better),
+        "best_value": values[better],
+        "loss": values[better] - values[ply.move],
+        "luck": luck,
+        "source": answer.source,
+        "exact": answer.bounds is not None,
+    }

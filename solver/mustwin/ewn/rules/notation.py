@@ -1,0 +1,85 @@
+"""Positions as text: rows like `1../.../..a r`, and Nanjing messages like `[[1, 0, ...]]|5`."""
+
+import json
+import re
+import unicodedata
+from math import isqrt
+from typing import NamedTuple
+
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted
+
+BOARD_SIZES = (3, 4, 5)
+SYMBOLS = ".123456abcdef"
+EXAMPLE = "...../...../...../.1..c/d..a. r"
+MOST_CHARACTERS = 1000
+
+_ROWS_AND_SIDE = re.compile(r"(.*?)[,;]?(red|blue|r|b)")
+_NANJING = re.compile(r"(\[(?:\[[0-9,]*\],?)*\])\|([0-9]{1,2})\x00?")
+
+
+class Reading(NamedTuple):
+    cells: bytes
+    red_to_move: bool
+    die: int | None = None
+
+
+def write(cells: bytes, red_to_move: bool) -> str:
+    size = isqrt(len(cells))
+    symbols = "".join(SYMBOLS[stone] for stone in cells)
+    rows = (symbols[start : start + size] for start in range(0, len(cells), size))
+    return f"{'/'.join(rows)} {'r' if red_to_move else 'b'}"
+
+
+def read(text: str) -> Reading:
+    """Reads either notation. Only a Nanjing message has a die, which comes back as 1-6."""
+    if len(text) > MOST_CHARACTERS:
+        raise BadInputError(f"A position has at most {MOST_CHARACTERS} characters.")
+    # NFKC undoes what editors and input methods do: an ellipsis for three dots, wide digits.
+    compact = "".join(unicodedata.normalize("NFKC", text).lower().split())
+    try:
+        return _read_nanjing(compact) if compact.startswith("[") else _read_rows(compact)
+    except BadInputError as error:
+        raise BadInputError(f"{quoted(text)} is not a position: {error}") from None
+
+
+def _read_rows(text: str) -> Reading:
+    if "/" not in text:
+        raise BadInputError(f"write its rows joined by '/', then the side to move: {EXAMPLE}")
+    match = _ROWS_AND_SIDE.fullmatch(text)
+    rows = text.split("/")
+    # A last row of the right length that ends in b holds blue's 2, and names no side.
+    if match is None or len(rows[-1]) == len(rows):
+        raise BadInputError("it must end with the side to move, r or b.")
+    rows = match[1].split("/")
+    for symbol in "".join(rows):
+        if symbol not in SYMBOLS:
+            raise BadInputError(f"{symbol!r} is not a stone. Use 1-6, a-f, and '.' where empty.")
+    cells = _join([[SYMBOLS.index(symbol) for symbol in row] for row in rows])
+    return Reading(cells, match[2].startswith("r"))
+
+
+def _read_nanjing(text: str) -> Reading:
+    malformed = BadInputError("a Nanjing message is a list of rows, then '|' and the die.")
+    match = _NANJING.fullmatch(text)
+    if match is None:
+        raise malformed
+    try:
+        rows = json.loads(match[1])
+    except ValueError:
+        raise malformed from None
+    die = int(match[2])
+    if not 1 <= die <= 12:
+        raise BadInputError(f"its die is {die}, but red rolls 1-6 and blue 7-12.")
+    if any(stone > 12 for row in rows for stone in row):
+        raise BadInputError("stones are 1-6 for red and 7-12 for blue.")
+    return Reading(_join(rows), die <= 6, (die - 1) % 6 + 1)
+
+
+def _join(rows: list[list[int]]) -> bytes:
+    if len(rows) not in BOARD_SIZES:
+        raise BadInputError(f"it has {len(rows)} rows, but a board has 3, 4 or 5.")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows):
+            raise BadInputError(f"row {number} has {len(row)} cells instead of {len(rows)}.")
+    return bytes(stone for row in rows for stone in row)

@@ -1,0 +1,270 @@
+"""The rules, written plainly. Tests hold the compiled copies to these."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+from bisect import bisect
+from dataclasses import dataclass
+from math import isqrt
+from typing import TYPE_CHECKING, Literal
+
+from mustwin.core.errors import BadInputError, GameOverError
+from mustwin.core.text import quoted
+from mustwin.ewn.rules import notation
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+DICE = range(1, 7)
+RED_STONES = range(1, 7)
+BLUE_STONES = range(7, 13)
+RED_DIRECTIONS = ("right", "down", "rightdown")
+BLUE_DIRECTIONS = ("left", "up", "leftup")
+_ALL_BUT_RED, _ALL_BUT_BLUE = bytes([0, *BLUE_STONES]), bytes([0, *RED_STONES])
+_STEPS = {
+    "right": (0, 1),
+    "down": (1, 0),
+    "rightdown": (1, 1),
+    "left": (0, -1),
+    "up": (-1, 0),
+    "leftup": (-1, -1),
+}
+
+
+def _directions(stone: int) -> tuple[str, ...]:
+    return RED_DIRECTIONS if stone in RED_STONES else BLUE_DIRECTIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One step of one stone: red 1-6 go right, down or rightdown, blue 7-12 left, up or leftup."""
+
+    stone: int
+    direction: str
+
+    def __post_init__(self) -> None:
+        is_stone = is_whole(self.stone) and 1 <= self.stone <= 12
+        if not is_stone or self.direction not in _directions(self.stone):
+            raise _not_a_move(str(self))
+
+    @classmethod
+    def parse(cls, text: str) -> Move:
+        """Reads `STONE|DIRECTION`, such as `3|rightdown`."""
+        stone, _, direction = "".join(text.lower().split()).partition("|")
+        if not stone.isdecimal() or len(stone) > 2:
+            raise _not_a_move(text)
+        return cls(int(stone), direction)
+
+    def __reduce__(self) -> tuple[type[Move], tuple[int, str]]:
+        return Move, (self.stone, self.direction)  # Far faster than a dataclass's own.
+
+    def __str__(self) -> str:
+        return f"{self.stone}|{self.direction}"
+
+
+def _not_a_move(text: str) -> BadInputError:
+    return BadInputError(
+        f"{quoted(text)} is not a move. Write STONE|DIRECTION: red's 1-6 go right, down or "
+        "rightdown, and blue's 7-12 left, up or leftup."
+    )
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Position:
+    """A board and the side to move, before the roll. Immutable and hashable.
+
+    `cells` lists the board row by row from the top left: 0 is empty, 1-6 red, 7-12 blue.
+    """
+
+    cells: bytes
+    red_to_move: bool
+
+    def __post_init__(self) -> None:
+        cells = self.cells
+        if not isinstance(cells, bytes) or len(cells) not in (9, 16, 25) or max(cells) > 12:
+            raise BadInputError("A board is 9, 16 or 25 bytes, each from 0 to 12.")
+        if self.red_to_move not in (True, False):
+            raise BadInputError(f"red_to_move is True or False, not {self.red_to_move!r}.")
+        object.__setattr__(self, "red_to_move", bool(self.red_to_move))
+        stones = cells.replace(b"\0", b"")
+        if len(set(stones)) < len(stones):
+            stone = next(stone for stone in stones if stones.count(stone) > 1)
+            name = f"Red's {stone}" if stone <= 6 else f"Blue's {notation.SYMBOLS[stone]}"
+            raise BadInputError(f"{name} stands on the board more than once in '{self}'.")
+        if not stones:
+            raise BadInputError("The board has no stones.")
+        if cells[-1] in RED_STONES and cells[0] in BLUE_STONES:
+            raise BadInputError(f"Both sides stand on their goal in '{self}', as in no game.")
+
+    @classmethod
+    def parse(cls, text: str) -> Position:
+        """Reads rows and a side, such as `1../.../..a r`, or the board of a Nanjing message."""
+        return read_position(text)[0]
+
+    @classmethod
+    def from_array(cls, board: ArrayLike, red_to_move: bool) -> Position:
+        """Takes a square array of stone ids, as `to_array` gives it."""
+        import numpy as np
+
+        ids = np.asarray(board)
+        if ids.shape not in [(size, size) for size in notation.BOARD_SIZES]:
+            raise BadInputError(f"A board has the shape (3, 3), (4, 4) or (5, 5), not {ids.shape}.")
+        if ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() > 12:
+            raise BadInputError("A board holds integers: 0 is empty, 1-6 red and 7-12 blue.")
+        return cls(ids.astype(np.uint8).tobytes(), red_to_move)
+
+    def to_array(self) -> NDArray[np.int8]:
+        """A new (size, size) array of stone ids."""
+        import numpy as np
+
+        return np.frombuffer(self.cells, np.int8).reshape(self.size, self.size).copy()
+
+    @property
+    def size(self) -> int:
+        """The board's width: 3, 4 or 5."""
+        return isqrt(len(self.cells))
+
+    @property
+    def winner(self) -> Literal["red", "blue"] | None:
+        """The side that has reached its goal or captured every enemy stone, if any."""
+        cells = self.cells
+        if 0 < cells[-1] <= 6 or not cells.translate(None, _ALL_BUT_BLUE):
+            return "red"
+        if cells[0] > 6 or not cells.translate(None, _ALL_BUT_RED):
+            return "blue"
+        return None
+
+    def legal_moves(self, die: int | None = None) -> list[Move]:
+        """The moves that a roll allows, or with no die those of every stone; none once won.
+
+        The die is 1-6. Blue's may also be given as 7-12.
+        """
+        cells, own = self.cells, self._own_stones
+        rolled = None if die is None else own[checked_die(die, self.red_to_move) - 1]
+        if self.winner:
+            return []
+        if rolled is not None and rolled in cells:
+            return list(_moves_from(len(cells), rolled, cells.index(rolled)))
+        stones = [stone for stone in own if stone in cells]
+        if rolled is not None:
+            higher = bisect(stones, rolled)
+            stones = stones[max(higher - 1, 0) : higher + 1]
+        return [move for s in stones for move in _moves_from(len(cells), s, cells.index(s))]
+
+    def play(self, move: Move | str) -> Position:
+        """The position after a move of any of the mover's stones."""
+        move = Move.parse(move) if isinstance(move, str) else move
+        require_unfinished(self)
+        if move.stone not in self._own_stones or move.stone not in self.cells:
+            raise BadInputError(f"{move} is illegal in '{self}': the mover has no such stone.")
+        target = target_cell(self, move)
+        if target is None:
+            raise BadInputError(f"{move} is illegal in '{self}': it leaves the board.")
+        cells = bytearray(self.cells)
+        cells[cells.index(move.stone)] = 0
+        cells[target] = move.stone
+        # A legal move cannot make a board invalid, and checking it would halve a match's speed.
+        after = object.__new__(Position)
+        object.__setattr__(after, "cells", bytes(cells))
+        object.__setattr__(after, "red_to_move", not self.red_to_move)
+        return after
+
+    @property
+    def _own_stones(self) -> range:
+        return RED_STONES if self.red_to_move else BLUE_STONES
+
+    def __str__(self) -> str:
+        return notation.write(self.cells, self.red_to_move)
+
+    def __repr__(self) -> str:
+        return f"Position.parse('{self}')"
+
+
+def target_cell(position: Position, move: Move) -> int | None:
+    """Where a move lands, or None if that is off the board."""
+    return _neighbour(len(position.cells), position.cells.index(move.stone), move.direction)
+
+
+@functools.cache
+def _neighbour(cells: int, cell: int, direction: str) -> int | None:
+    size = isqrt(cells)
+    row, column = divmod(cell, size)
+    down, right = _STEPS[direction]
+    row, column = row + down, column + right
+    return row * size + column if 0 <= row < size and 0 <= column < size else None
+
+
+@functools.cache
+def _moves_from(cells: int, stone: int, cell: int) -> tuple[Move, ...]:
+    return tuple(
+        Move(stone, d) for d in _directions(stone) if _neighbour(cells, cell, d) is not None
+    )
+
+
+def stone_counts(position: Position) -> tuple[int, int]:
+    """How many stones the mover has, and how many the other side."""
+    red = sum(stone in position.cells for stone in RED_STONES)
+    blue = sum(stone in position.cells for stone in BLUE_STONES)
+    return (red, blue) if position.red_to_move else (blue, red)
+
+
+def move_index(move: Move) -> tuple[int, int]:
+    """A move's index in an array of 6 stones by 3 directions."""
+    return (move.stone - 1) % 6, _directions(move.stone).index(move.direction)
+
+
+def square_name(cell: int, size: int) -> str:
+    """Contest coordinates: column A is on the left and row 1 at the bottom."""
+    return f"{'ABCDE'[cell % size]}{size - cell // size}"
+
+
+def is_whole(number: object) -> bool:
+    """True for Python's and NumPy's integers, but not for a bool."""
+    kind = type(number)
+    return kind is int or (isinstance(number, numbers.Integral) and kind is not bool)
+
+
+def checked_die(die: int, red_to_move: bool) -> int:
+    """Brings a die to 1-6."""
+    if is_whole(die) and 1 <= die <= (6 if red_to_move else 12):
+        return (int(die) - 1) % 6 + 1
+    allowed = "red rolls 1-6" if red_to_move else "blue rolls 1-6, which may be written 7-12"
+    raise BadInputError(f"The die cannot be {die!r}: {allowed}.")
+
+
+def read_position(source: Position | str, die: int | None = None) -> tuple[Position, int | None]:
+    """A position and its die as 1-6, which is the one given or that of a Nanjing message."""
+    implied = None
+    if isinstance(source, str):
+        cells, red_to_move, implied = notation.read(source)
+        source = Position(cells, red_to_move)
+    elif not isinstance(source, Position):
+        raise TypeError(f"Expected a Position or its text, not {type(source).__name__}.")
+    if die is None:
+        return source, implied
+    face = checked_die(die, source.red_to_move)
+    if implied not in (None, face):
+        raise BadInputError(f"The die is given as {die}, but the message rolls {implied}.")
+    return source, face
+
+
+def has_reached_goal(position: Position) -> bool:
+    return position.cells[-1] in RED_STONES or position.cells[0] in BLUE_STONES
+
+
+def legal_moves_or_fail(position: Position, die: int) -> list[Move]:
+    """For a player, who needs a die and a game that is not over."""
+    moves = position.legal_moves(checked_die(die, position.red_to_move))
+    if not moves:
+        require_unfinished(position)
+    return moves
+
+
+def require_unfinished(position: Position) -> None:
+    winner = position.winner
+    if winner:
+        at_goal = has_reached_goal(position)
+        how = "reaching the far corner" if at_goal else "capturing every enemy stone"
+        raise GameOverError(f"The game is over in '{position}': {winner} has won by {how}.")

@@ -1,0 +1,39 @@
+"""Set-ups on 5x5: the numbers on a side's six cells, row by row from its own corner."""
+
+import random
+
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted
+from mustwin.ewn.rules.position import Position
+
+Setup = tuple[int, ...]
+
+HOME = (0, 1, 2, 5, 6, 10)
+
+
+def home_cells(red: bool) -> list[int]:
+    return [cell if red else 24 - cell for cell in HOME]
+
+
+def random_setup(chance: random.Random) -> Setup:
+    return tuple(chance.sample(range(1, 7), 6))
+
+
+def read_setup(source: object) -> Setup:
+    """Takes text such as "615342", or six numbers."""
+    text = "".join(map(str, source)) if isinstance(source, list | tuple) else str(source)
+    text = "".join(text.replace(",", " ").replace("/", " ").split())
+    if sorted(text) != list("123456"):
+        raise BadInputError(f"{quoted(text)} is not a set-up: it must hold 1 to 6, once each.")
+    return tuple(map(int, text))
+
+
+def setup_text(setup: Setup) -> str:
+    return "".join(map(str, setup))
+
+
+def starting_position(red: Setup, blue: Setup, red_to_move: bool) -> Position:
+    cells = bytearray(25)
+    for cell, red_number, blue_number in zip(HOME, red, blue, strict=True):
+        cells[cell], cells[-1 - cell] = red_number, blue_number + 6
+    return Position(bytes(cells), red_to_move)

@@ -1,0 +1,100 @@
+"""The top of a search, in Python: a position's moves, their values, and what these add up to."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.errors import BadInputError
+from mustwin.ewn.answer import dice_by_move
+from mustwin.ewn.rules.packed import pack_one
+from mustwin.ewn.rules.position import DICE, Move, Position, is_whole
+from mustwin.ewn.search.engine import Engine, Sides, borrowed_engine
+from mustwin.ewn.search.state import CERTAIN, NETWORK, RACE, TO_THE_END
+from mustwin.ewn.tables.probe.for_search import no_tables
+
+Number = TypeVar("Number", int, float)
+
+MOST_DEPTH = 64
+_LUCK_DEPTH = 3
+_NEARLY_ONE = 1 - 2**-53
+
+
+def sides_of(position: Position) -> Sides:
+    return pack_one(position.cells, position.red_to_move)
+
+
+def chance_of(value: int) -> float:
+    return 1.0 if value == CERTAIN else min(value / CERTAIN, _NEARLY_ONE)
+
+
+class Root:
+    def __init__(self, position: Position, die: int | None) -> None:
+        self.position, self.die = position, die
+        self.dice = dice_by_move(position, die)
+        after = {move: position.play(move) for move in self.dice}
+        # None if the move wins.
+        self.successors = {move: None if p.winner else sides_of(p) for move, p in after.items()}
+
+    def by_face(self, values: Mapping[Move, Number]) -> list[Number]:
+        """The best value for each roll, or for the one that is known."""
+        return [
+            max(values[move] for move, dice in self.dice.items() if face in dice)
+            for face in (DICE if self.die is None else [self.die])
+        ]
+
+    def value(self, values: Mapping[Move, int]) -> int:
+        """The position's value, given its moves'. Only a certain one is 0 or CERTAIN."""
+        best = self.by_face(values)
+        mean = sum(best) // len(best)
+        return max(mean, 1) if any(best) else 0
+
+    def search(
+        self, engine: Engine, depth: int, must_stop: MustStop, earlier: Mapping[Move, int] | None
+    ) -> dict[Move, int] | None:
+        """Each move's value, or None if it had to stop.
+
+        With `earlier` values to order them by, a move that is worse than the best gets only an
+        upper bound.
+        """
+        values: dict[Move, int] = {}
+        below = depth if depth == TO_THE_END else depth - 1
+        for move in (
+            sorted(self.dice, key=earlier.__getitem__, reverse=True) if earlier else self.dice
+        ):
+            sides = self.successors[move]
+            to_equal = max(values.values(), default=0) if earlier else 0
+            beta = min(CERTAIN - to_equal + 1, CERTAIN)
+            theirs = engine.settle(sides, below, beta, must_stop) if sides else (0, 0)
+            if theirs is None:
+                return None
+            values[move] = CERTAIN - theirs[0]
+        return values
+
+
+def check_depth(depth: int | None) -> None:
+    if depth is not None and not (is_whole(depth) and 1 <= depth <= MOST_DEPTH):
+        raise BadInputError(f"depth is 1 to {MOST_DEPTH} plies, not {depth!r}.")
+
+
+def best_horizon(board: int) -> int:
+    return NETWORK if board == 5 else RACE
+
+
+def buckets_for_depth(depth: int) -> int:
+    return 1 << min(max(9 + 3 * depth // 2, 12), 22)
+
+
+def move_values(root: Root, horizon: int, depth: int, best_only: bool = False) -> dict[Move, int]:
+    with borrowed_engine(buckets_for_depth(depth)) as engine:
+        engine.start(no_tables(root.position.size), horizon)
+        earlier = root.search(engine, 1, Deadline(None), None) if best_only else None
+        values = root.search(engine, depth, Deadline(None), earlier)
+    assert values
+    return values
+
+
+def values_after_rolls(position: Position) -> list[float]:
+    """The mover's chance after each face of the die, by the evaluator that measures luck."""
+    root = Root(position, None)
+    values = move_values(root, best_horizon(position.size), _LUCK_DEPTH)
+    return [chance_of(value) for value in root.by_face(values)]

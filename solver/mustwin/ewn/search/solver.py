@@ -1,0 +1,173 @@
+"""Exact values beyond the tables, and proven bounds where time or memory runs out."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mustwin.core.clock import Deadline, MustStop, check_seconds
+from mustwin.core.errors import BadInputError
+from mustwin.ewn.answer import Answer, Bounds, MoveValue
+from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
+from mustwin.ewn.search.engine import Engine, Interval
+from mustwin.ewn.search.fraction import exact_fraction
+from mustwin.ewn.search.root import Root, chance_of
+from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, TO_THE_END
+from mustwin.ewn.search.tie_breaks import in_playing_order
+from mustwin.ewn.search.transposition import BUCKET_BYTES
+from mustwin.ewn.tables.probe.api import Tables, search_tables_of
+from mustwin.ewn.tables.probe.for_search import SearchTables
+
+DEFAULT_MEMORY = 3e9
+LEAST_MEMORY = 1e6
+ROUNDING = 1e-15  # Of a float. The solver's own is far smaller.
+
+_FIRST_BUCKETS = 1 << 16
+_GROWTH = 4
+_LOAD_TO_GROW = 0.7
+_LOAD_TO_GIVE_UP = 2.0  # Beyond this, the solver would mostly redo what it has had to forget.
+# Growing holds two transposition tables at once, and the search for bounds has a third.
+_TRANSPOSITIONS_SHARE, _BOUNDS_SHARE = 0.75, 0.06
+_MOST_BOUNDS_BUCKETS = 1 << 21
+_SLICE_NODES = 10_000
+
+
+def solve(
+    position: Position | str,
+    die: int | None = None,
+    *,
+    tables: Tables | None = None,
+    seconds: float | None = None,
+    memory: float = DEFAULT_MEMORY,
+    fraction: bool = False,
+) -> Answer:
+    """The exact value of a position and of its moves, or proven bounds if a limit comes first.
+
+    With `tables` it is faster and has their error; without, it is exact to 1e-15. `memory` is in
+    bytes. `fraction` adds the rational value, and uses no tables.
+    """
+    return Solver(position, die, tables, seconds, memory, fraction).run()
+
+
+class Solver:
+    """`answer()` holds the bounds so far even if `run()` is interrupted."""
+
+    def __init__(
+        self,
+        position: Position | str,
+        die: int | None,
+        tables: Tables | None,
+        seconds: float | None,
+        memory: float,
+        fraction: bool,
+    ) -> None:
+        position, die = read_position(position, die)
+        require_unfinished(position)
+        check_seconds(seconds)
+        if not LEAST_MEMORY <= memory < math.inf:
+            raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
+        self._root, self._seconds, self._wants_fraction = Root(position, die), seconds, fraction
+        self._tables = None if fraction else tables
+        self._most_buckets = int(min(_TRANSPOSITIONS_SHARE * memory // BUCKET_BYTES, 1 << 31))
+        self._exact = Engine(self._size_above(0))
+        self._cautious = Engine(
+            int(min(_BOUNDS_SHARE * memory // BUCKET_BYTES, _MOST_BOUNDS_BUCKETS))
+        )
+        self._bounds = {
+            move: (0, CERTAIN) if sides else (CERTAIN, CERTAIN)
+            for move, sides in self._root.successors.items()
+        }
+
+    def run(self) -> Answer:
+        root = self._root
+        search_tables = search_tables_of(self._tables, root.position.size)
+        if self._tables and search_tables.covers(root.position):
+            return in_playing_order(self._tables.probe(root.position, root.die))
+        self._exact.warm_up(root.position.size)
+        must_stop = Deadline(self._seconds)
+        self._alternate(search_tables, must_stop)
+        answer = self.answer()
+        if self._wants_fraction and not self._open_moves():
+            return replace(answer, fraction=exact_fraction(root, self._exact, must_stop))
+        return answer
+
+    def answer(self) -> Answer:
+        error = max(self._exact.table_error, self._cautious.table_error)
+        lows, highs = ({m: ends[end] for m, ends in self._bounds.items()} for end in (0, 1))
+        return exact_answer(self._root, lows, highs, error)
+
+    def _alternate(self, search_tables: SearchTables, must_stop: MustStop) -> None:
+        """A depth-first solve proves little until it ends, so bounds get a share of the time."""
+        self._exact.start(search_tables, CAUTIOUS)
+        self._cautious.start(search_tables, CAUTIOUS)
+        bounding = self._bounding()
+        start, on_bounds = time.monotonic(), 0.0
+        share, delay = (0.1, 0.5) if self._seconds is None else (0.3, min(self._seconds / 4, 0.5))
+        while self._open_moves() and not must_stop():
+            now = time.monotonic()
+            is_full = self._exact.load > _LOAD_TO_GIVE_UP
+            if is_full or on_bounds < share * (now - start - delay):
+                is_spent = not next(bounding, False)
+                if is_spent and is_full:
+                    return
+                on_bounds += math.inf if is_spent else time.monotonic() - now
+            else:
+                self._solve_a_slice(must_stop)
+
+    def _open_moves(self) -> list[Move]:
+        return [move for move, (low, high) in self._bounds.items() if low < high]
+
+    def _solve_a_slice(self, must_stop: MustStop) -> None:
+        engine, move = self._exact, self._open_moves()[0]
+        self._narrow(move, self._advance(engine, move, TO_THE_END))
+        if engine.load > _LOAD_TO_GROW and engine.buckets < self._most_buckets:
+            try:
+                engine.grow(self._size_above(engine.buckets), must_stop)
+            except MemoryError:
+                self._most_buckets = engine.buckets
+
+    def _bounding(self) -> Iterator[bool]:
+        """Deepens searches that count every unfinished line against one side, then the other."""
+        engine = self._cautious
+        for depth in range(1, TO_THE_END):
+            load_before = engine.load
+            for move in self._open_moves():
+                low, high = 0, CERTAIN
+                while low < high:
+                    if engine.load - load_before > _LOAD_TO_GIVE_UP:
+                        return
+                    low, high = self._advance(engine, move, depth)
+                    self._narrow(move, (low, CERTAIN) if depth % 2 else (0, high))
+                    yield True
+
+    def _advance(self, engine: Engine, move: Move, depth: int) -> Interval:
+        sides = self._root.successors[move]
+        assert sides
+        return engine.advance(sides, depth, nodes=_SLICE_NODES)
+
+    def _narrow(self, move: Move, theirs: Interval) -> None:
+        low, high = self._bounds[move]
+        ours = CERTAIN - theirs[1], CERTAIN - theirs[0]
+        self._bounds[move] = min(max(ours[0], low), high), max(min(ours[1], high), low)
+
+    def _size_above(self, buckets: int) -> int:
+        size = self._most_buckets
+        while size // _GROWTH > max(buckets, _FIRST_BUCKETS):
+            size //= _GROWTH
+        return size
+
+
+def exact_answer(root: Root, lows: dict[Move, int], highs: dict[Move, int], error: float) -> Answer:
+    """From proven bounds on each move, which hold to within the tables' `error`."""
+
+    def described(low: int, high: int) -> tuple[float | None, Bounds]:
+        margin = 0.0 if low == CERTAIN or high == 0 else error + ROUNDING
+        bounds = max(chance_of(low) - margin, 0.0), min(chance_of(high) + margin, 1.0)
+        return chance_of(low) if low == high else None, bounds
+
+    options = [MoveValue(m, *described(lows[m], highs[m]), dice) for m, dice in root.dice.items()]
+    value, bounds = described(root.value(lows), root.value(highs))
+    # A win at once settles the position, though other moves may be left with only their bounds.
+    source = "solved" if lows == highs or bounds == (1, 1) else "bounded"
+    value = value if source == "solved" else None
+    return in_playing_order(Answer(root.position, root.die, value, bounds, source, tuple(options)))

@@ -1,0 +1,1 @@
+"""The retrograde builder. Neighbours use `builder` and `plan`."""

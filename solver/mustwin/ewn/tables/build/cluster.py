@@ -1,0 +1,157 @@
+"""The backward pass on Dask, with the folder on a filesystem that all workers share.
+
+Workers get paths and slab numbers. A slab is whole pages, so no two of them write to one page, and
+one that is solved twice gets the same bytes. Each task flushes what it wrote before it returns, and
+a level starts only when the one above is done.
+"""
+
+import contextlib
+import itertools
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mustwin.core.errors import BadInputError, ConnectionFailedError, MustwinError
+from mustwin.core.files import storage_errors
+from mustwin.core.progress import say
+from mustwin.ewn.tables.build.cluster_worker import code_version, release, solve_slabs
+from mustwin.ewn.tables.build.plan import read_only_once
+from mustwin.ewn.tables.spec import Spec
+from mustwin.ewn.tables.storage.writer import TableWriter
+
+_CONNECT_SECONDS, _WATCH_SECONDS = 10, 1
+_TASKS_A_WAVE = 4  # For each thread.
+_MOST_SLABS_A_TASK = 256  # About a second of work, which is what a lost worker costs.
+
+
+class Cluster:
+    def __init__(self, client: Any, folder: Path) -> None:
+        self._client, self._folder = client, folder
+        self._build = uuid.uuid4().hex  # Tells a worker that what it has kept is of another build.
+        self._passing: set[Spec] = set()
+
+    def check_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise ConnectionFailedError(
+                "The scheduler has no workers. Start some with: dask worker ADDRESS"
+            ) from None
+        token, version = self._folder / f".build-{self._build}", code_version()
+
+        def complaint(path: str) -> str:
+            # A closure travels by value, so it also runs where mustwin is missing or older.
+            try:
+                from mustwin.ewn.tables.build.cluster_worker import code_version
+            except ImportError:
+                return "does not have this version of mustwin"
+            if code_version() != version:
+                return f"runs mustwin {code_version()}, and not {version}"
+            is_shared = os.access(path, os.R_OK | os.W_OK)
+            return "" if is_shared else f"cannot see or write {os.path.dirname(path)}"  # noqa: PTH120
+
+        with storage_errors("write to", self._folder):
+            token.touch()
+        try:
+            complaints = self._client.run(complaint, str(token), on_error="return")
+        finally:
+            token.unlink()
+        lines = [f"The worker {name} {text}." for name, text in complaints.items() if text]
+        if lines:
+            raise MustwinError("\n".join(lines))
+
+    def run(self, writers: list[TableWriter], on_entries: Callable[[int], None]) -> None:
+        """Tables with as many stones need none of each other but twins, so they go side by side."""
+        self._passing = read_only_once([writer.layout.spec for writer in writers])
+        try:
+            with self._watching_workers():
+                for _, group in itertools.groupby(writers, lambda each: each.layout.spec.stones):
+                    self._run_together(list(group), on_entries)
+        except MustwinError:
+            raise
+        except Exception as error:
+            raise ConnectionFailedError(
+                f"The cluster failed ({type(error).__name__}: {error}). "
+                "The same command goes on from here."
+            ) from error
+
+    @contextlib.contextmanager
+    def _watching_workers(self) -> Iterator[None]:
+        """The build waits for new workers if all are lost, and says so."""
+        is_over = threading.Event()
+
+        def watch() -> None:
+            had_workers = True
+            with contextlib.suppress(Exception):  # A lost scheduler is reported by the build.
+                while not is_over.wait(_WATCH_SECONDS):
+                    has_workers = bool(self._client.nthreads())
+                    if had_workers and not has_workers:
+                        say("No worker is left. Waiting for one: start some with dask worker.")
+                    had_workers = has_workers
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_over.set()
+
+    def _run_together(self, writers: list[TableWriter], on_entries: Callable[[int], None]) -> None:
+        for level in sorted({n for writer in writers for n in writer.layout.levels}, reverse=True):
+            for wave in self._waves(writers, level):
+                calls = [self._task(writer.layout.spec, numbers) for writer, numbers in wave]
+                for (writer, numbers), checksums in zip(
+                    wave, self._client.gather(calls), strict=True
+                ):
+                    writer.note(checksums)
+                    on_entries(writer.layout.entries_in(numbers))
+        self._client.run(release, on_error="ignore")
+        for writer in writers:
+            writer.publish()
+
+    def _task(self, spec: Spec, numbers: list[int]) -> Any:
+        drops_levels = spec.twin in self._passing
+        return self._client.submit(
+            solve_slabs, self._build, str(self._folder), spec, numbers, drops_levels, pure=False
+        )
+
+    def _waves(
+        self, writers: list[TableWriter], level: int
+    ) -> Iterator[list[tuple[TableWriter, list[int]]]]:
+        """A level's tasks, in waves of a few seconds, after each of which progress is saved."""
+        waiting = {
+            writer: [n for n in writer.layout.slabs_at(level) if n not in writer.checksums]
+            for writer in writers
+        }
+        threads = max(sum(self._client.nthreads().values()), 1)
+        rounds = -(-max(map(len, waiting.values())) // (threads * _MOST_SLABS_A_TASK))
+        # Equal parts finish together, and those of different tables write to different files.
+        parts = rounds * threads
+        tasks = [
+            (writer, part)
+            for n in range(parts)
+            for writer, numbers in waiting.items()
+            if (part := numbers[n * len(numbers) // parts : (n + 1) * len(numbers) // parts])
+        ]
+        for start in range(0, len(tasks), _TASKS_A_WAVE * threads):
+            yield tasks[start : start + _TASKS_A_WAVE * threads]
+
+
+@contextlib.contextmanager
+def connected(address: str, folder: Path) -> Iterator[Cluster]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise MustwinError("--scheduler needs Dask. Run: pip install distributed") from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except OSError as error:
+        raise ConnectionFailedError(f"No Dask scheduler answers at {address}.") from error
+    except ValueError as error:
+        raise BadInputError(f"{address!r} is not an address like tcp://HOST:8786.") from error
+    with client:
+        cluster = Cluster(client, folder)
+        cluster.check_workers()
+        yield cluster

@@ -1,0 +1,91 @@
+"""What runs on a Dask worker."""
+
+import contextlib
+import functools
+import hashlib
+import threading
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin.ewn.tables.build.retrograde import SlabSolver
+from mustwin.ewn.tables.build.successors import transitions_for
+from mustwin.ewn.tables.index.layout import USUAL_SLABS_A_RUN, layout_of
+from mustwin.ewn.tables.index.table_index import TableIndex
+from mustwin.ewn.tables.spec import Spec
+from mustwin.ewn.tables.storage.reader import TableFile
+from mustwin.ewn.tables.storage.writer import Checksums, TableWriter
+
+_BUILDER = ("core/*.py", "ewn/rules/*.py", "ewn/tables/**/*.py")
+
+
+@functools.cache
+def code_version() -> str:
+    """The release, and a hash of the builder, which also tells checkouts apart."""
+    package = Path(__file__).parents[3]
+    paths = (path for part in _BUILDER for path in sorted(package.glob(part)))
+    sources = b"".join(path.read_bytes() for path in paths)
+    return f"{metadata.version('mustwin')}+{hashlib.sha256(sources).hexdigest()[:8]}"
+
+
+class _Solving:
+    """One thread's maps for one table."""
+
+    def __init__(self, folder: Path, spec: Spec) -> None:
+        self.index = TableIndex(spec.board)
+        for smaller in spec.after_captures:
+            table = TableFile(folder, smaller)
+            self.index.attach(table.layout, table.values, table.checked)
+        self.solver = SlabSolver(
+            self.index, transitions_for(spec.board, max(spec.mover, spec.waiter))
+        )
+        self.folder, self.twin, self.level = folder, spec.twin, -1
+        self._values: NDArray[np.uint8] | None = None
+
+    def see_down_to(self, level: int, drops_levels: bool) -> None:
+        if level == self.level:
+            return
+        layout = layout_of(self.twin)
+        # A resumed build may find one twin already finished.
+        is_finished = (self.folder / self.twin.file_name).exists()
+        writer = TableWriter(self.folder, layout)
+        values = TableFile(self.folder, self.twin).values if is_finished else writer.map()
+        # Mapping anew makes a network filesystem look again. The old map keeps its pages.
+        if self._values is None:
+            self._values = values
+            self.index.attach(layout, values)
+        if drops_levels and not is_finished:
+            with contextlib.closing(writer):
+                writer.open()
+                writer.drop_from_cache(range(layout.bytes_above_window(level)), self._values)
+        self.level = level
+
+
+_solving: dict[tuple[str, int, Spec], _Solving] = {}
+
+
+def solve_slabs(
+    build: str, folder: str, spec: Spec, numbers: list[int], drops_levels: bool
+) -> Checksums:
+    """Solves, writes and flushes slabs of one level."""
+    key, layout = (build, threading.get_ident(), spec), layout_of(spec)
+    if any(other != build for other, _, _ in list(_solving)):
+        release()
+    solving = _solving.get(key) or _solving.setdefault(key, _Solving(Path(folder), spec))
+    level = layout.slab(numbers[0]).level
+    solving.see_down_to(level, drops_levels)
+    writer = TableWriter(Path(folder), layout)
+    checksums: Checksums = {}
+    with contextlib.closing(writer):
+        writer.open()
+        for run in layout.runs(level, numbers, USUAL_SLABS_A_RUN):
+            checksums |= writer.write(run, solving.solver.solve(layout, run))
+        writer.flush()
+    return checksums
+
+
+def release() -> None:
+    """Lets go of all maps. A task that is still running keeps its own."""
+    _solving.clear()

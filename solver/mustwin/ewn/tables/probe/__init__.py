@@ -1,0 +1,1 @@
+"""Looking positions up. Outside `tables`: `api`, `for_search` and `lookup`."""

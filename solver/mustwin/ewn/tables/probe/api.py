@@ -1,0 +1,228 @@
+"""The public `Tables`: probing from Python."""
+
+from __future__ import annotations
+
+import logging
+import os
+from math import isqrt
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
+from mustwin.ewn.answer import Answer, MoveValue, best_first, bounds_around, dice_by_move
+from mustwin.ewn.rules.packed import list_successors, pack_one
+from mustwin.ewn.rules.position import (
+    Position,
+    is_whole,
+    read_position,
+    require_unfinished,
+    stone_counts,
+)
+from mustwin.ewn.tables.folder import build_command, folder_or_default, specs_in
+from mustwin.ewn.tables.probe.batch import Batch
+from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
+from mustwin.ewn.tables.probe.lookup import value_at_hand
+from mustwin.ewn.tables.probe.table_set import TableSet, missing_table
+from mustwin.ewn.tables.sample import sample_positions
+from mustwin.ewn.tables.spec import Spec, spec_of_material
+
+MOST_SAMPLES = 100_000_000
+_CHUNK_ROWS = 1 << 14
+
+
+def open_tables(folder: str | os.PathLike[str] | None = None) -> Tables:
+    """The tables in `folder`, or else in `$EWN_TABLES`, or else in the user's data folder."""
+    return Tables(folder)
+
+
+class Tables:
+    """Exact values of positions with few stones. Get one from `open_tables`.
+
+    Every value is the chance that the side to move wins, and is 0 or 1 only if that is certain.
+    Files are opened when first needed, and each part is checked against its checksum before use.
+    The object is safe under threads and after a fork, and can be pickled.
+
+    Lookups raise `MissingTableError`, `DamagedTableError`, `GameOverError` for a finished game,
+    and `BadInputError`.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self._folder = folder_or_default(folder)
+        self._table_sets: dict[int, TableSet] = {}  # By the board's number of cells.
+        self._for_search: dict[int, SearchTables] = {}
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    @property
+    def error(self) -> float:
+        """A proven bound on the error of every value that these tables give."""
+        return max((spec.error for spec in self._answering()), default=0.0)
+
+    def value(self, position: Position | str) -> float:
+        """The value before the roll, or after it for a Nanjing message, which has a die."""
+        if type(position) is not Position:
+            position, die = read_position(position)
+            if die is not None:
+                return self.probe(position, die).value or 0.0
+        table_set = self._table_sets.get(len(position.cells)) or self._table_set(
+            len(position.cells)
+        )
+        value: float = value_at_hand(table_set.array, position.cells, position.red_to_move)
+        if value >= 0:
+            return value
+        require_unfinished(position)
+        sides = np.array([pack_one(position.cells, position.red_to_move)])
+        return float(self._look_up(position.size, sides)[0])
+
+    def probe(self, position: Position | str, die: int | None = None) -> Answer:
+        """The value and each move's, with bounds. With a die, the value after that roll."""
+        position, die = read_position(position, die)
+        value, bounds = self._bounded_value(position)
+        options = []
+        for move, dice in dice_by_move(position, die).items():
+            after = position.play(move)
+            theirs, (low, high) = (0.0, (0.0, 0.0)) if after.winner else self._bounded_value(after)
+            options.append(MoveValue(move, 1 - theirs, (1 - high, 1 - low), dice))
+        if die is not None:
+            value = max(option.value or 0.0 for option in options)
+            lows, highs = zip(*(option.bounds or () for option in options), strict=True)
+            bounds = max(lows), max(highs)
+        return Answer(position, die, value, bounds, "table", best_first(position, options))
+
+    def values(
+        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Literal["raise", "nan"] = "raise"
+    ) -> NDArray[np.float64]:
+        """The values of (n, size, size) stone ids. `red_to_move` is one bool or n of them.
+
+        With `missing="nan"`, a position without a table gets NaN.
+        """
+        batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
+        values = np.empty(batch.count)
+        for rows, sides in batch.chunks(_CHUNK_ROWS):
+            values[rows] = self._look_up(batch.board, sides, skip_missing)
+        return values
+
+    def move_values(
+        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Literal["raise", "nan"] = "raise"
+    ) -> NDArray[np.float64]:
+        """The mover's chance after each move, as (n, 6, 3), with NaN where there is no such move.
+
+        Stones run from 1 to 6, or 7 to 12. Directions are right, down and rightdown, or left, up
+        and leftup.
+        """
+        batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
+        values = np.empty((batch.count, 6, 3))
+        for rows, sides in batch.chunks(_CHUNK_ROWS // 8):
+            successors = np.empty((len(sides), 6, 3, 2), np.int64)
+            list_successors(batch.board, sides, successors)
+            theirs = self._look_up(batch.board, successors.reshape(-1, 2), skip_missing)
+            values[rows] = 1 - theirs.reshape(-1, 6, 3)
+        return values
+
+    def sample(
+        self,
+        n: int,
+        seed: int | None = None,
+        *,
+        material: str | None = None,
+        board: int | None = None,
+    ) -> tuple[NDArray[np.int8], NDArray[np.bool]]:
+        """`boards` and `red_to_move` for n positions, uniform over all that the tables hold.
+
+        `material`, such as "2v3", keeps to one table. `board` is the largest built unless given.
+        """
+        if not is_whole(n) or not 0 <= n <= MOST_SAMPLES:
+            raise BadInputError(f"A sample has 0 to {MOST_SAMPLES:,} positions, not {n!r}.")
+        if seed is not None and (not is_whole(seed) or seed < 0):
+            raise BadInputError(f"A seed is a whole number from 0, not {seed!r}.")
+        present = self._answering()
+        board = max((spec.board for spec in present), default=5) if board is None else board
+        wanted = spec_of_material("1v1" if material is None else material, board)
+        specs = [
+            spec
+            for spec in present
+            if spec.board == board and (material is None or spec.material == wanted.material)
+        ]
+        if not specs:
+            raise missing_table(self._folder, wanted)
+        return sample_positions(specs, n, np.random.default_rng(seed))
+
+    def close(self) -> None:
+        """Lets go of the files. A later lookup opens them again."""
+        self._table_sets, self._for_search = {}, {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return open_tables, (str(self._folder),)
+
+    def __repr__(self) -> str:
+        return f"open_tables({str(self._folder)!r})"
+
+    def _table_set(self, cells: int) -> TableSet:
+        table_sets = self._table_sets
+        return table_sets.get(cells) or table_sets.setdefault(
+            cells, TableSet(self._folder, isqrt(cells))
+        )
+
+    def _look_up(
+        self, board: int, sides: NDArray[np.int64], skip_missing: bool = False
+    ) -> NDArray[np.float64]:
+        table_set = self._table_set(board**2)
+        try:
+            return table_set.values(sides, skip_missing)
+        except DamagedTableError:
+            if not any(table.is_replaced() for table in list(table_set.opened.values())):
+                raise
+        self.close()  # A build has repaired it since.
+        return self._table_set(board**2).values(sides, skip_missing)
+
+    def _bounded_value(self, position: Position) -> tuple[float, tuple[float, float]]:
+        value = self.value(position)
+        table = self._table_set(len(position.cells)).table(*stone_counts(position))
+        return value, bounds_around(value, table.spec.error)
+
+    def _answering(self) -> list[Spec]:
+        """For each material, the table that is open, or else the finest."""
+        opened = [t.spec for s in list(self._table_sets.values()) for t in list(s.opened.values())]
+        by_material = {spec[:3]: spec for spec in [*specs_in(self._folder), *opened]}
+        return [by_material[key] for key in sorted(by_material)]
+
+
+def search_tables_of(tables: Tables | None, board: int) -> SearchTables:
+    """The tables that a search may use, with every table that is there now opened."""
+    if tables is None:
+        return no_tables(board)
+    by_board = tables._for_search
+    search_tables = by_board.get(board) or by_board.setdefault(
+        board, SearchTables(tables._table_set(board**2))
+    )
+    search_tables.open_all()
+    search_tables.notice_changes()
+    return search_tables
+
+
+def notice_if_missing(tables: Tables, board: int, required: bool = False) -> None:
+    """Warns, or raises if they are `required`, when a search would have no table to use."""
+    if search_tables_of(tables, board).materials:
+        return
+    cure = build_command(tables.folder, Spec(board, 1, 1, 16))
+    message = f"There are no {board}x{board} tables in {tables.folder}. Build them with: {cure}"
+    if required:
+        raise MissingTableError(message)
+    logging.getLogger("mustwin").warning("Searching without tables. %s", message)
+
+
+def _skips(missing: str) -> bool:
+    if missing not in ("raise", "nan"):
+        raise BadInputError(f"missing is 'raise' or 'nan', not {missing!r}.")
+    return missing == "nan"

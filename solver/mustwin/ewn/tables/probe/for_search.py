@@ -1,0 +1,142 @@
+"""Tables as the leaves of a search, which can do without any that is missing or damaged."""
+
+import functools
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from mustwin.core.clock import MustStop
+from mustwin.core.errors import MustwinError
+from mustwin.ewn.rules.packed import pack_one
+from mustwin.ewn.rules.position import Position, stone_counts
+from mustwin.ewn.tables.folder import DEFAULT_STONES, specs_in
+from mustwin.ewn.tables.index.table_index import COUNTS
+from mustwin.ewn.tables.probe.lookup import find_all, value_at_hand, wanted_by
+from mustwin.ewn.tables.probe.table_set import TableSet
+
+_log = logging.getLogger("mustwin")
+_MOST_QUEUED = 1000
+_POLL_SECONDS = 0.0005
+
+Material = tuple[int, int]
+
+
+class SearchTables:
+    """`materials` has a bit for each table that compiled code may read through `array`."""
+
+    def __init__(self, table_set: TableSet) -> None:
+        self._table_set = table_set
+        self.board, self.array = table_set.board, table_set.array
+        self.materials = self.most_stones = 0
+        self._usable: set[Material] = set()
+        self._left_out: dict[Material, MustwinError] = {}
+        self._wanted: deque[int] = deque(maxlen=_MOST_QUEUED)
+        self._ahead: deque[tuple[Material, int]] = deque()
+        self._checker: threading.Thread | None = None
+
+    def warm_up(self) -> None:
+        """Compiles or loads the probes."""
+        value_at_hand(self.array, bytes(self.board**2), True)
+        self._table_set.values(np.zeros((0, 2), np.int64))
+
+    def open_all(self) -> None:
+        for spec in specs_in(self._table_set.folder):
+            material = spec.mover, spec.waiter
+            is_known = material in self._usable or material in self._left_out
+            if spec.board == self.board and not is_known:
+                self._open(material)
+
+    def _open(self, material: Material) -> None:
+        try:
+            slabs = self._table_set.table(*material).layout.slab_count
+        except MustwinError as error:
+            self._leave_out(material, error)
+            return
+        self._usable.add(material)
+        self._update_materials()
+        if sum(material) <= DEFAULT_STONES:  # Larger tables are read only where they are needed.
+            self._ahead.extend((material, slab) for slab in range(slabs))
+
+    def _leave_out(self, material: Material, error: MustwinError) -> None:
+        if self._left_out.setdefault(material, error) is error:
+            _log.warning("Going on without a table. %s", error)
+        self._usable.discard(material)
+        self._update_materials()
+
+    def _update_materials(self) -> None:
+        usable = list(self._usable)
+        self.materials = sum(1 << mover * COUNTS + waiter for mover, waiter in usable)
+        self.most_stones = max(map(sum, usable), default=0)
+
+    def error_of(self, materials: int) -> float:
+        opened = list(self._table_set.opened.items())
+        errors = (table.spec.error for (a, b), table in opened if materials >> a * COUNTS + b & 1)
+        return max(errors, default=0.0)
+
+    def notice_changes(self) -> None:
+        """If a file was modified, its slabs must pass their checksums again before use."""
+        for table in list(self._table_set.opened.values()):
+            table.forget_checks_if_modified()
+
+    def covers(self, position: Position, must_stop: MustStop | None = None) -> bool:
+        """Whether a probe would succeed. It waits for the disk, or only until `must_stop`."""
+        if stone_counts(position) not in self._usable:
+            return False
+        successors = (position.play(move) for move in position.legal_moves())
+        needed = [position, *(after for after in successors if not after.winner)]
+        sides = np.array([pack_one(p.cells, p.red_to_move) for p in needed])
+        handles = np.empty(len(sides), np.int64)
+        while self._usable.issuperset(map(stone_counts, needed)):
+            find_all(self.array, sides, handles)
+            if handles.min() > 0:
+                return True
+            if must_stop is None:
+                self.check(handles[handles < 0].tolist())
+            elif must_stop():
+                break
+            else:
+                self.check_soon(handles[handles < 0].tolist())
+                time.sleep(_POLL_SECONDS)
+        return False
+
+    def check(self, handles: Iterable[int]) -> None:
+        for handle in handles:
+            mover, waiter, slab = wanted_by(handle)
+            if slab is not None:
+                self._check((mover, waiter), slab)
+
+    def check_soon(self, handles: Iterable[int] = ()) -> None:
+        """Has a background thread check these slabs, and after them all of the small tables."""
+        self._wanted.extend(handles)
+        if (self._wanted or self._ahead) and not (self._checker and self._checker.is_alive()):
+            self._checker = threading.Thread(target=self._check_queued, daemon=True)
+            self._checker.start()
+
+    def _check_queued(self) -> None:
+        try:
+            while True:
+                if self._wanted:
+                    self.check([self._wanted.pop()])
+                else:
+                    self._check(*self._ahead.popleft())
+        except IndexError:  # Nothing is left.
+            return
+
+    def _check(self, material: Material, slab: int) -> None:
+        try:
+            if material in self._usable:
+                self._table_set.opened[material].check_slab(slab)
+            else:  # A racing thread may have set its bit again, just as it was left out.
+                self._update_materials()
+        except MustwinError as error:
+            self._leave_out(material, error)
+
+
+@functools.cache
+def no_tables(board: int) -> SearchTables:
+    return SearchTables(TableSet(Path(), board))

@@ -1,0 +1,106 @@
+"""A finished table's file, open for reading."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mustwin.core import hdf5
+from mustwin.core.errors import DamagedTableError, MisplacedFileError, NewerFormatError
+from mustwin.core.files import storage_errors
+from mustwin.core.mapping import map_file
+from mustwin.ewn.tables.folder import build_command
+from mustwin.ewn.tables.index.layout import layout_of
+from mustwin.ewn.tables.spec import Spec
+from mustwin.ewn.tables.storage import table_format
+
+
+class TableFile:
+    """Opening checks all but the values. A slab may be read once it is `checked`."""
+
+    def __init__(self, folder: Path, spec: Spec) -> None:
+        self.spec = spec
+        self.path = folder / spec.file_name
+        try:
+            self._open()
+        except NewerFormatError:
+            raise
+        except DamagedTableError as error:
+            raise type(error)(f"{error} {self._cure()}") from error
+        self.checked = np.zeros(self.layout.slab_count, np.bool)
+        self._checked_since = self._status.st_mtime_ns
+
+    def _open(self) -> None:
+        with storage_errors("read", self.path):
+            if not self.path.is_file():
+                raise MisplacedFileError(f"{self.path} is not a file.")
+        with storage_errors("read", self.path), self.path.open("rb") as file:
+            with hdf5.reading(file, self.path, table_format.TABLE_FORMAT) as content:
+                self._check_name(content.attrs)
+                bulk = hdf5.bytes_of(content["values"])
+                self._checksums = content["slab_checksums"][:]
+            hdf5.check_seal(file, self.path, bulk)
+            self._status = os.fstat(file.fileno())
+            self.values = map_file(file)[bulk.start : bulk.stop]
+        self.layout = layout = layout_of(self.spec)
+        if (len(self.values), len(self._checksums)) != (layout.size, layout.slab_count):
+            raise DamagedTableError(f"{self.path} is damaged: its values have the wrong size.")
+
+    def _check_name(self, attributes: Any) -> None:
+        board, bits = int(attributes["board"]), int(attributes["bits"])
+        name = f"ewn-{board}x{board}-{hdf5.text_of(attributes['material'])}-{bits}bit.h5"
+        if name != self.path.name:
+            raise MisplacedFileError(f"{self.path} has been renamed: it holds the table {name!r}.")
+
+    @property
+    def size(self) -> int:
+        return self._status.st_size
+
+    @property
+    def digest(self) -> str:
+        return table_format.digest_of(self._checksums)
+
+    def check_digest(self) -> bool:
+        """Says whether there was a published digest to compare with."""
+        published = table_format.published_digest(self.spec)
+        if published not in (None, self.digest):
+            raise self.damage("its content digest is not the published one")
+        return published is not None
+
+    def check_slab(self, number: int) -> None:
+        if self.checked[number]:
+            return
+        if self._has_shrunk():  # Reading past the end of a mapped file would kill the process.
+            raise self.damage("it is truncated")
+        slab = self.layout.slab(number)
+        if (
+            table_format.slab_checksum(self.values[slab.start :][: slab.size])
+            != self._checksums[number]
+        ):
+            raise self.damage(f"slab {number} fails its checksum")
+        self.checked[number] = True
+
+    def _has_shrunk(self) -> bool:
+        now = self._status_now()
+        return os.path.samestat(now, self._status) and now.st_size < self.size
+
+    def forget_checks_if_modified(self) -> None:
+        now = self._status_now()
+        if os.path.samestat(now, self._status) and now.st_mtime_ns != self._checked_since:
+            self.checked[:], self._checked_since = False, now.st_mtime_ns
+
+    def is_replaced(self) -> bool:
+        return not os.path.samestat(self._status_now(), self._status)
+
+    def _status_now(self) -> os.stat_result:
+        try:
+            return self.path.stat()
+        except OSError:  # The map outlives the name.
+            return self._status
+
+    def damage(self, cause: str) -> DamagedTableError:
+        return DamagedTableError(f"{self.path} is damaged: {cause}. {self._cure()}")
+
+    def _cure(self) -> str:
+        return f"Replace it with: {build_command(self.path.parent, self.spec)}"

@@ -1,0 +1,203 @@
+"""A table's file while it is being written, under a name that no reader looks for."""
+
+import contextlib
+import threading
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mustwin.core import hdf5
+from mustwin.core.errors import DamagedTableError
+from mustwin.core.files import flush, publish, storage_errors
+from mustwin.core.mapping import drop_pages, map_file, start_flush, write_through
+from mustwin.core.progress import progress
+from mustwin.core.threads import for_each
+from mustwin.ewn.tables.index.layout import Layout, Run
+from mustwin.ewn.tables.storage import table_format
+
+_HEADER = b"mustwin slabs 1\n"
+_ENTRY = np.dtype([("slab", "<u8"), ("checksum", "<u8")])
+Checksums = dict[int, int]  # By slab.
+
+
+class Journal:
+    """Lists the slabs as they are written, so that a build can go on from there.
+
+    Nothing here is trusted or flushed: a slab is kept only if it still matches its checksum. It is
+    then right even if its successors were lost, since they will come out the same again.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
+
+    def read(self) -> dict[int, int]:
+        return dict(np.frombuffer(self._whole_entries(), _ENTRY).tolist())
+
+    def start(self) -> None:
+        """Keeps the whole entries that are there, and drops a torn one."""
+        kept = len(self._whole_entries())
+        with self.path.open("ab") as file:
+            file.truncate(len(_HEADER) + kept if kept else 0)
+            if not kept:
+                file.write(_HEADER)
+
+    def _whole_entries(self) -> bytes:
+        data = self.path.read_bytes() if self.path.exists() else b""
+        entries = data.removeprefix(_HEADER) if data.startswith(_HEADER) else b""
+        return entries[: len(entries) - len(entries) % _ENTRY.itemsize]
+
+    def add(self, checksums: dict[int, int]) -> None:
+        with self._lock:
+            self._file = self._file or self.path.open("ab")
+            self._file.write(np.array(list(checksums.items()), _ENTRY).tobytes())
+            self._file.flush()
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            with contextlib.suppress(OSError):  # `add` has already reported it.
+                file.close()
+
+
+class TableWriter:
+    """Any process may `map`, `open`, `write` and `flush`. The rest is for the lock's holder."""
+
+    def __init__(self, folder: Path, layout: Layout) -> None:
+        self.layout = layout
+        self._final_path = folder / layout.spec.file_name
+        self._path = folder / f"{layout.spec.file_name}.partial"
+        self._journal = Journal(folder / f"{layout.spec.file_name}.partial-slabs")
+        self.checksums: Checksums = {}  # Of the slabs that are done.
+        self._plain_write = threading.Lock()
+        self._file: BinaryIO | None = None
+        self._writable: NDArray[np.uint8] | None = None
+
+    @property
+    def bytes_on_disk(self) -> int:
+        """What an earlier build has left, holes aside."""
+        with self._writing():
+            if not self._path.exists():
+                return 0
+            status = self._path.stat()
+        return min(
+            getattr(status, "st_blocks", status.st_size) * 512, self.layout.size, status.st_size
+        )
+
+    def listed_slabs(self) -> Checksums:
+        """What an earlier build claims to have written."""
+        with self._writing():
+            listed = self._journal.read() if self._path.exists() else {}
+        return {
+            slab: checksum for slab, checksum in listed.items() if slab < self.layout.slab_count
+        }
+
+    def create(self) -> None:
+        with self._writing(), self._path.open("ab") as file:
+            file.truncate(hdf5.bulk_start() + self.layout.size)
+            self._journal.start()
+
+    def map(self) -> NDArray[np.uint8]:
+        """The values. The map follows this machine's writes, and sees what others have flushed."""
+        with self._writing(), self._path.open("rb") as file:
+            return map_file(file)[hdf5.bulk_start() :]
+
+    def open(self, many_writers: bool = False) -> None:
+        """A filesystem serves one plain write at a time for each file. Others may use a map."""
+        with self._writing():
+            self._file = self._path.open("r+b", buffering=0)
+            if many_writers:
+                self._writable = map_file(self._file, writable=True)[hdf5.bulk_start() :]
+
+    def close(self) -> None:
+        file, self._file, self._writable = self._file, None, None
+        self._journal.close()
+        if file:
+            with self._writing():
+                file.close()
+
+    def write(self, run: Run, content: NDArray[np.uint8]) -> Checksums:
+        """Also sets the disk going, so that flushing falls on no single thread."""
+        assert self._file
+        size, offset = self.layout.slab_bytes, hdf5.bulk_start() + run.start
+        pieces = (content[start : start + size] for start in range(0, run.size, size))
+        checksums = dict(zip(run.slabs, map(table_format.slab_checksum, pieces), strict=True))
+        if not (self._plain_write.locked() and self._write_through_map(run, content)):
+            with self._plain_write, self._writing():
+                self._file.seek(offset)
+                while len(content):
+                    content = content[self._file.write(content.data) :]
+        start_flush(self._file, offset, run.size)
+        return checksums
+
+    def _write_through_map(self, run: Run, content: NDArray[np.uint8]) -> bool:
+        values = self._writable
+        return values is not None and write_through(values[run.start :][: run.size], content)
+
+    def drop_from_cache(self, stretch: range, values: NDArray[np.uint8]) -> None:
+        """Takes a stretch of the values that `map` gave."""
+        assert self._file
+        pages = values[stretch.start : stretch.stop]
+        drop_pages(self._file, hdf5.bulk_start() + stretch.start, pages)
+
+    def note(self, checksums: Checksums) -> None:
+        with self._writing():
+            self._journal.add(checksums)
+        self.checksums.update(checksums)
+
+    def flush(self) -> None:
+        with self._writing():
+            flush(self._path)
+
+    def publish(self) -> None:
+        """Gives the file its name. Windows refuses that while a map of it is left."""
+        self.close()
+        layout = self.layout
+        checksums = np.array([self.checksums[n] for n in range(layout.slab_count)], "<u8")
+        digest = table_format.digest_of(checksums)
+        if table_format.published_digest(layout.spec) not in (None, digest):
+            self.discard()
+            raise DamagedTableError(
+                f"{self._final_path} came out with another digest than the published one, and was "
+                "not kept. Suspect this machine's memory or disk, and build again."
+            )
+        attributes = table_format.attributes_of(layout) | {"digest": digest}
+        datasets = table_format.index_of(layout) | {"slab_checksums": checksums}
+        values = hdf5.Bulk("values", layout.size * 8 // layout.spec.bits, layout.spec.dtype)
+        with self._writing():
+            hdf5.write_around(self._path, table_format.TABLE_FORMAT, attributes, datasets, values)
+            publish(self._path, self._final_path)
+        self.discard()
+
+    def discard(self) -> None:
+        for path in (self._journal.path, self._path):
+            with contextlib.suppress(OSError):  # Whatever is left is checked before it is used.
+                path.unlink()
+
+    def _writing(self) -> contextlib.AbstractContextManager[None]:
+        return storage_errors("write", self._final_path)
+
+
+def open_writers(writers: list[TableWriter], jobs: int) -> None:
+    """Creates the files, and counts as done each slab that still matches its checksum."""
+    listed = {writer: writer.listed_slabs() for writer in writers}
+    for writer in writers:
+        writer.create()
+    values = {writer: writer.map() for writer in writers if listed[writer]}
+    if not values:
+        return
+
+    with progress("Resuming", sum(map(len, listed.values())), "slabs") as advance:
+
+        def recheck(item: tuple[TableWriter, int]) -> None:
+            writer, number = item
+            slab, checksum = writer.layout.slab(number), listed[writer][number]
+            if table_format.slab_checksum(values[writer][slab.start :][: slab.size]) == checksum:
+                writer.checksums[number] = checksum
+            advance(1)
+
+        for_each(recheck, ((writer, n) for writer in values for n in sorted(listed[writer])), jobs)
+    values.clear()  # Windows will not rename a mapped file.

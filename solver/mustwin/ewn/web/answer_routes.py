@@ -1,0 +1,91 @@
+"""Values of positions: the same objects that the commands print."""
+
+import contextlib
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+
+from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
+from mustwin.ewn.opening.setup_table import advice
+from mustwin.ewn.rules.position import Position, read_position, require_unfinished
+from mustwin.ewn.rules.setups import read_setup
+from mustwin.ewn.search.root import check_depth
+from mustwin.ewn.search.solver import solve as solve_position
+from mustwin.ewn.search.tie_breaks import in_playing_order
+from mustwin.ewn.web.services import MOST_SECONDS, Services
+
+Seconds = Annotated[float, Query(gt=0, le=MOST_SECONDS)]
+
+_SOLVER_BYTES = 500e6
+
+
+def answer_routes(services: Services) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/probe")
+    def probe(position: str, die: int | None = None) -> dict[str, Any]:
+        """Looks a position up in the tables."""
+        return services.tables.probe(position, die).to_dict()
+
+    @routes.get("/solve")
+    def solve(
+        position: str,
+        die: int | None = None,
+        seconds: Seconds = MOST_SECONDS,
+        fraction: bool = False,
+    ) -> dict[str, Any]:
+        """The exact value, or proven bounds when the time is up."""
+        limits: dict[str, Any] = {"seconds": seconds, "memory": _SOLVER_BYTES, "fraction": fraction}
+        with services.searching():
+            return solve_position(position, die, tables=services.tables, **limits).to_dict()
+
+    @routes.get("/analyse")
+    def analyse(
+        position: str, die: int | None = None, seconds: Seconds = 1.0, depth: int | None = None
+    ) -> dict[str, Any]:
+        """The best answer in the time, which may be an estimate."""
+        parsed, die = read_position(position, die)
+        require_unfinished(parsed)
+        check_depth(depth)
+        with contextlib.suppress(MissingTableError, DamagedTableError):  # A lookup waits for none.
+            return in_playing_order(services.tables.probe(parsed, die)).to_dict()
+        with services.searching():
+            return services.analyser(seconds, depth).answer(parsed, die).to_dict()
+
+    @routes.get("/heatmap")
+    def heatmap(
+        position: str, stone: Annotated[int, Query(ge=1, le=12)], seconds: Seconds = 1.0
+    ) -> dict[str, Any]:
+        """The mover's chance with one stone on each cell in turn. null where it cannot stand."""
+        parsed = Position.parse(position)
+        analyser = services.analyser(seconds / len(parsed.cells))
+
+        def value_at(cell: int) -> dict[str, Any] | None:
+            trial = _with_stone_on(parsed, stone, cell)
+            if trial is None or trial.winner:
+                return None
+            return analyser.answer(trial, None).to_dict() | {"moves": []}
+
+        with services.searching():
+            return {"stone": stone, "cells": [value_at(cell) for cell in range(len(parsed.cells))]}
+
+    @routes.get("/setup")
+    def setup(
+        side: Literal["first", "second"] = "first", against: str | None = None
+    ) -> dict[str, Any]:
+        """Which set-ups to choose."""
+        known = None if against is None else read_setup(against)
+        return advice(services.setups, side == "first", known)
+
+    return routes
+
+
+def _with_stone_on(position: Position, stone: int, cell: int) -> Position | None:
+    cells = bytearray(position.cells.replace(bytes([stone]), b"\0"))
+    if cells[cell]:
+        return None
+    cells[cell] = stone
+    try:
+        return Position(bytes(cells), position.red_to_move)
+    except BadInputError:  # Both sides would be at their goal.
+        return None

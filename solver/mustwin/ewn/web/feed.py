@@ -1,0 +1,169 @@
+"""A run of matches keeps a small file up to date for `ewn web`. Moves come back in another.
+
+Files rather than sockets, so that either program may start, stop or restart at any time.
+"""
+
+import contextlib
+import json
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from mustwin.arena.clock import Limit
+from mustwin.arena.referee import Outcome, Turn
+from mustwin.arena.statistics import Standings
+from mustwin.core.errors import BadInputError
+from mustwin.core.files import storage_errors
+from mustwin.ewn.records.record import Ply, Record
+from mustwin.ewn.records.views import position_view, record_view
+from mustwin.ewn.rules.position import Move, Position
+
+_VERSION = 1
+_SECONDS_BETWEEN_WRITES, _SECONDS_BETWEEN_HEARTBEATS, _SECONDS_TO_GO_STALE = 0.1, 2, 15
+_RUNS_KEPT, _GAMES_KEPT = 8, 30
+
+
+def state_folder() -> Path:
+    default = platformdirs.user_state_path("mustwin", False) / "ewn-state"
+    return Path(os.environ.get("EWN_STATE") or default).expanduser().absolute()
+
+
+class Feed:
+    """Any thread may report to it."""
+
+    def __init__(self, state_folder: Path, command: str) -> None:
+        self._path = (
+            state_folder / "live" / f"{datetime.now():%Y-%m-%d-%H-%M-%S}-{os.getpid()}.json"
+        )
+        self._command, self._lock = command, threading.Lock()
+        self._playing: dict[tuple[str | None, ...], Record] = {}
+        self._finished: deque[tuple[Record, dict[str, Any]]] = deque(maxlen=_GAMES_KEPT)
+        self._standings: list[dict[str, Any]] = []
+        self._questions = 0
+        self._question: dict[str, Any] | None = None
+        self._changed, self._is_over = threading.Event(), threading.Event()
+        with storage_errors("write to", self._path.parent):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            for old in _paths(state_folder)[_RUNS_KEPT:]:
+                old.unlink(missing_ok=True)
+            self._write()
+        self._writer = threading.Thread(target=self._keep_writing, daemon=True)
+        self._writer.start()
+
+    def see_turn(self, names: Sequence[str], turn: Turn | None, position: Position) -> None:
+        with self._lock:
+            if turn is None:
+                self._playing[tuple(names)] = Record(position, [], names[0], names[1])
+            else:
+                self._playing[tuple(names)].plies.append(Ply(turn.roll, turn.move))
+        self._changed.set()
+
+    def see_game(
+        self, record: Record, outcome: Outcome, heading: dict[str, Any], standings: Standings
+    ) -> None:
+        winner, reason, detail = outcome
+        ending = {"winner": ("red", "blue")[winner or 0], "reason": reason, "detail": detail}
+        with self._lock:
+            self._finished.appendleft((record, heading | ending))
+            self._playing.pop((record.red, record.blue), None)
+            self._standings = [row | {"wins": int(row["points"])} for row in standings.rows()]
+        self._changed.set()
+
+    def ask(self, position: Position, die: int) -> Move:
+        """Waits for as long as the person takes."""
+        self._questions += 1
+        self._question = {"number": self._questions} | position_view(position, die)
+        self._changed.set()
+        path = _reply_path(self._path, self._questions)
+        legal = {str(move): move for move in position.legal_moves(die)}
+        while not (move := path.exists() and legal.get(path.read_text("ascii", "replace"))):
+            if self._is_over.wait(_SECONDS_BETWEEN_WRITES / 2):
+                raise KeyboardInterrupt
+        path.unlink()
+        self._question = None
+        return move
+
+    def close(self) -> None:
+        self._is_over.set()
+        self._changed.set()
+        self._writer.join()
+
+    def _keep_writing(self) -> None:
+        is_last = False
+        while not is_last:
+            self._changed.wait(_SECONDS_BETWEEN_HEARTBEATS)
+            self._changed.clear()
+            is_last = self._is_over.is_set()
+            with contextlib.suppress(OSError):  # The games matter more than their display.
+                self._write()
+            self._is_over.wait(_SECONDS_BETWEEN_WRITES)
+
+    def _write(self) -> None:
+        with self._lock:
+            playing = [game._replace(plies=list(game.plies)) for game in self._playing.values()]
+            finished = list(self._finished)
+        content = {
+            "version": _VERSION,
+            "command": self._command,
+            "is_running": not self._is_over.is_set(),
+            "standings": self._standings,
+            "playing": list(map(record_view, playing)),
+            "finished": [record_view(record) | ending for record, ending in finished],
+            "question": self._question,
+        }
+        draft = self._path.with_suffix(".partial")
+        draft.write_text(json.dumps(content))
+        draft.replace(self._path)
+
+
+class Person:
+    """Plays in the browser."""
+
+    source, is_untimed = "person", True
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+
+    def choose(self, position: Position, die: int, limit: Limit) -> Move:
+        return self._feed.ask(position, die)
+
+
+def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
+    """The newest first."""
+    feeds = []
+    for path in _paths(state_folder):
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            feed = json.loads(path.read_bytes())
+            if feed["version"] == _VERSION:
+                feed["is_running"] &= time.time() - path.stat().st_mtime < _SECONDS_TO_GO_STALE
+                if not feed["is_running"]:
+                    feed.update(playing=[], question=None)
+                feeds.append(feed | {"id": path.stem})
+    return feeds
+
+
+def send_move(state_folder: Path, run: str, number: int, move: str) -> None:
+    feed = next((feed for feed in read_feeds(state_folder) if feed["id"] == run), None)
+    question = feed and feed["question"]
+    if not question or question["number"] != number:
+        raise BadInputError("That run is not waiting for this move.")
+    if move not in (option["move"] for option in question["moves"]):
+        raise BadInputError("That move is not legal here.")
+    path = _reply_path(state_folder / "live" / f"{run}.json", number)
+    with storage_errors("write", path):
+        path.write_text(move)
+
+
+def _paths(state_folder: Path) -> list[Path]:
+    return sorted((state_folder / "live").glob("*.json"), reverse=True)
+
+
+def _reply_path(feed: Path, question: int) -> Path:
+    return feed.with_suffix(f".move-{question}")

@@ -1,0 +1,74 @@
+"""The tables, the searches and the players that requests share, with the caps on their use."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+from starlette.exceptions import HTTPException
+
+from mustwin.arena.clock import Limit
+from mustwin.arena.referee import dismiss
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted
+from mustwin.ewn.analysis import Analyser
+from mustwin.ewn.opening.files import SETUPS
+from mustwin.ewn.players.catalogue import make_player
+from mustwin.ewn.players.fallback import WithFallback
+from mustwin.ewn.rules.position import Move, Position
+from mustwin.ewn.tables.probe.api import Tables
+
+MOST_SECONDS = 10.0
+MOST_SEARCHES = 4
+
+# A request may only name these and the ones given at the start: others could run programs.
+BUILT_IN = (
+    *("random", "greedy", "race:depth=2", "classic:depth=6", "race:depth=6", "uct"),
+    *("best:depth=2", "best", "best:seconds=8"),
+)
+
+
+class Services:
+    def __init__(self, tables: Tables, extra: Sequence[str], say: Callable[[str], None]) -> None:
+        self.tables, self.setups = tables, SETUPS.in_use(tables).content
+        self._players = {spec: make_player(spec, tables) for spec in (*extra, *BUILT_IN)}
+        self._safe = {spec: WithFallback(player, say) for spec, player in self._players.items()}
+        self._turns = {spec: threading.Lock() for spec in self._players}
+        self._free_searches = threading.Semaphore(MOST_SEARCHES)
+
+    @property
+    def players(self) -> list[str]:
+        return list(self._players)
+
+    def require_player(self, spec: str) -> None:
+        if spec not in self._players:
+            raise BadInputError(
+                f"{quoted(spec)} is not among the players here: {', '.join(self._players)}. "
+                "Add one with: ewn web --player"
+            )
+
+    @contextlib.contextmanager
+    def searching(self) -> Iterator[None]:
+        """Refuses rather than queues, so that threads stay free for lookups."""
+        if not self._free_searches.acquire(blocking=False):
+            raise HTTPException(429, f"{MOST_SEARCHES} searches are running already. Try again.")
+        try:
+            yield
+        finally:
+            self._free_searches.release()
+
+    def analyser(self, seconds: float, depth: int | None = None) -> Analyser:
+        return Analyser(self.tables, seconds, depth)
+
+    def move(
+        self, spec: str, position: Position, die: int, limit: Limit
+    ) -> tuple[Move, str | None]:
+        """A player's move and its source. One that fails or overruns is replaced by `greedy`."""
+        self.require_player(spec)
+        with self._turns[spec]:
+            safe = self._safe[spec]
+            move = safe.choose(position, die, limit, limit.seconds or MOST_SECONDS)
+            return move, safe.source
+
+    def close(self) -> None:
+        for player in self._players.values():
+            dismiss(player, "close")

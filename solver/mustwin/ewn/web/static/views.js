@@ -1,0 +1,8 @@
+// The page's views, in the order of its menu. The first is shown unless the URL names another.
+
+import * as analyse from "./analyse.js";
+import * as operate from "./operate.js";
+import * as play from "./play.js";
+import * as watch from "./watch.js";
+
+export const VIEWS = { play, analyse, operate, watch };

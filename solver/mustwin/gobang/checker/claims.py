@@ -1,0 +1,80 @@
+"""Checks each node that claims a win on its own: every way on must be a strategy or another claim.
+
+Each way on adds a stone, so claims cannot support each other in a circle.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mustwin.core.errors import BadInputError, DamagedTableError
+from mustwin.core.threads import for_each
+from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.rules.board import BLACK, Line
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.tree_format import WIN, Stored
+
+
+class FalseClaimError(DamagedTableError):
+    pass
+
+
+class Checker:
+    def __init__(self, tree: Stored) -> None:
+        self._tree, self._board = tree, empty_board(tree.rules)
+        self.claims: list[int] = np.flatnonzero(tree.results == WIN).tolist()
+        self._claimed = {tree.rules.key(tree.lines[node]) for node in self.claims}
+
+    def certifies(self, line: Line) -> bool:
+        try:
+            Position(self._tree.rules).play(*line).require_unfinished()
+        except BadInputError:
+            return False
+        return self._is_claimed(line)
+
+    def _is_claimed(self, line: Line) -> bool:
+        return self._tree.rules.key(line) in self._claimed
+
+    def check_all(self, jobs: int, advance: Callable[[int], None]) -> None:
+        def check(node: int) -> None:
+            self._check(node)
+            advance(1)
+
+        strategy_wins(self._board.copy(), self._tree.words, np.zeros(0, np.int64), 0)  # Compiles.
+        for_each(check, iter(self.claims), jobs)
+
+    def _check(self, node: int) -> None:
+        tree, line = self._tree, self._tree.lines[node]
+        try:
+            position = Position(tree.rules).play(*line)
+            position.require_unfinished()
+            if position.mover == BLACK:
+                self._check_black(position, tree.moves[node], int(tree.strategies[node]))
+            else:
+                self._check_white(position, tree.answers[node - len(tree.moves)].tolist())
+        except BadInputError as error:
+            raise self._false(line, str(error).rstrip(".")) from None
+
+    def _check_black(self, position: Position, moves: Line, strategy: int) -> None:
+        if strategy > 0:
+            self._replay(self._board.copy(), position.line, strategy)
+        elif not moves or not self._is_claimed(position.play(moves[0]).line):
+            raise self._false(position.line, "Black has no move that leads to a proven node")
+
+    def _check_white(self, position: Position, answers: list[int]) -> None:
+        board = self._board.copy()
+        for reply in position.legal_moves:
+            after = position.play(reply)
+            if after.is_over:
+                raise self._false(after.line, "the game ends without a win for Black")
+            if answers[reply] > 0:
+                self._replay(board, after.line, answers[reply])
+            elif not self._is_claimed(after.line):
+                raise self._false(after.line, "this reply has no answer")
+
+    def _replay(self, board: np.ndarray, line: Line, strategy: int) -> None:
+        if not strategy_wins(board, self._tree.words, np.array(line, np.int64), strategy):
+            raise self._false(line, "the leaf's strategy does not win")
+
+    def _false(self, line: Line, cause: str) -> FalseClaimError:
+        return FalseClaimError(f"The tree is false after '{self._tree.rules.text(line)}': {cause}.")

@@ -1,0 +1,94 @@
+"""Alpha-beta over each side's most promising cells, and the plain player that uses only that."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from mustwin.arena.clock import Limit
+from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.errors import BadInputError
+from mustwin.core.jit import as_int, compiled
+from mustwin.gobang.players.base import SearchPlayer, thinking_time
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.threats.board import ATTACKER, BOTH, NONE, fives, lift, place
+from mustwin.gobang.threats.ordering import list_best, standing
+from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.vcf import find_fours
+
+WON = 1_000_000
+MOST_DEPTH = 20
+ROOT_MOVES = 20
+_MOVES_A_NODE = 10
+
+
+@compiled
+def _value(board: Any, side: int, depth: int, alpha: int, beta: int, sees_fours: bool) -> int:
+    """The mover's. Sooner wins count for more."""
+    board.visited += 1
+    block, other = fives(board, BOTH - side)
+    if fives(board, side)[0] != NONE or (sees_fours and find_fours(board, side)):
+        return int(WON + board.empty)
+    if other != NONE:
+        return int(-WON - board.empty)
+    if board.empty == 0 or (depth <= 0 and block == NONE):
+        return standing(board, side)
+    top = board.top
+    list_best(board, side, block, _MOVES_A_NODE)
+    for number in range(top, board.top):
+        if alpha < beta and board.visited < board.limit:
+            place(board, board.stack[number], side)
+            below = depth - (block == NONE)
+            alpha = max(alpha, -_value(board, BOTH - side, below, -beta, -alpha, sees_fours))
+            lift(board, board.stack[number], side)
+    board.top = top
+    return alpha
+
+
+@compiled
+def _value_of_move(
+    boards: NDArray[Any], move: int, depth: int, alpha: int, sees_fours: bool
+) -> int:
+    place(boards[0], move, ATTACKER)
+    other, lowest = as_int(BOTH - ATTACKER), as_int(-2 * WON)
+    value = -_value(boards[0], other, depth - 1, lowest, -alpha, sees_fours)
+    lift(boards[0], move, ATTACKER)
+    return value
+
+
+def best_by_search(
+    searcher: Searcher, moves: list[int], depth: int, deadline: Deadline, sees_fours: bool
+) -> int:
+    """Of the attacker's moves, by iterative deepening."""
+    board, order = searcher.board, list(moves)
+    board["visited"], board["limit"] = 0, 1 << 62
+
+    def deepen(_: MustStop) -> None:
+        for plies in range(1, depth + 1):
+            best, alpha = order[0], -2 * WON
+            for move in order:
+                value = _value_of_move(searcher.boards, move, plies, alpha, sees_fours)
+                if not board["limit"]:
+                    break
+                if value > alpha:
+                    best, alpha = move, value
+            if board["limit"] and alpha < -WON // 2:  # The last depth's move puts the loss off.
+                return
+            order.insert(0, order.pop(order.index(best)))
+            if not board["limit"] or alpha > WON // 2 or len(order) == 1:
+                return
+
+    deadline.run(deepen, interrupt=lambda: board.__setitem__("limit", 0))
+    return order[0]
+
+
+class AlphaBetaPlayer(SearchPlayer):
+    def __init__(self, depth: int = 4) -> None:
+        if not 1 <= depth <= MOST_DEPTH:
+            raise BadInputError(f"depth is 1 to {MOST_DEPTH} plies, not {depth}.")
+        self._depth = depth
+        super().__init__()
+
+    def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:
+        self.source, deadline = "search", Deadline(thinking_time(limit))
+        moves = self.promising(searcher, position, ROOT_MOVES)
+        return best_by_search(searcher, moves, self._depth, deadline, sees_fours=False)

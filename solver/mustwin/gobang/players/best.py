@@ -1,0 +1,67 @@
+"""The lookup-first player: the tree, then threat search for both sides, then alpha-beta."""
+
+from pathlib import Path
+
+from mustwin.arena.clock import Limit
+from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.errors import BadInputError
+from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
+from mustwin.gobang.players.base import SearchPlayer, thinking_time
+from mustwin.gobang.proof import tree_path
+from mustwin.gobang.proof.lookup import winning_move
+from mustwin.gobang.proof.tree import load_tree
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.threats.searcher import Searcher, warm_up
+from mustwin.gobang.tree_format import FIRST_STEP, MOVE
+
+_MOST_SECONDS = 3600
+_SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE = 0.25, 0.4
+_MOST_VISITS, _VISITS_FOR_A_DEFENCE = 1 << 16, 1000
+_MOVES_TO_DEFEND_WITH = 40
+
+
+class BestPlayer(SearchPlayer):
+    """`source` says where the last move came from: tree, threats, search, or forced."""
+
+    def __init__(self, seconds: float = 1.0, tree: str = "shipped") -> None:
+        if not 0 < seconds <= _MOST_SECONDS:
+            raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
+        path = tree_path(Path(tree))
+        self._seconds, self._tree = seconds, None if tree == "no" else load_tree(path)
+        super().__init__()
+        warm_up()
+
+    def known_move(self, position: Position) -> int | None:
+        self.source = "tree"
+        move = winning_move(self._tree, position) if self._tree else None
+        return move if move is not None and position.allows(move) else None
+
+    def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:
+        seconds = thinking_time(limit, self._seconds)
+        deadline, moves = Deadline(seconds), self.promising(searcher, position, 400)
+        step = searcher.attack(_MOST_VISITS, Deadline(_SHARE_FOR_ATTACK * seconds))
+        # The threat search does not know renju's fouls, so Black's move may be one.
+        if step >= FIRST_STEP and (move := int(searcher.store.words[step + MOVE])) in moves:
+            self.source = "threats"
+            return move
+        safe = _defences(searcher, position, moves, Deadline(_SHARE_FOR_DEFENCE * seconds))
+        searcher.set_up(position.line, position.mover)
+        self.source = "search"
+        return best_by_search(searcher, (safe or moves)[:ROOT_MOVES], MOST_DEPTH, deadline, True)
+
+
+def _defences(
+    searcher: Searcher, position: Position, moves: list[int], must_stop: MustStop
+) -> list[int]:
+    """The moves after which no win by threats was found for the opponent."""
+    opponent = 1 - position.mover
+    searcher.set_up(position.line, opponent)
+    threat = searcher.attack(_VISITS_FOR_A_DEFENCE, must_stop)
+    if threat <= 0:
+        return moves
+    safe = []
+    for move in moves[:_MOVES_TO_DEFEND_WITH]:
+        searcher.set_up((*position.line, move), opponent)
+        if searcher.attack(_VISITS_FOR_A_DEFENCE, must_stop, threat) <= 0:
+            safe.append(move)
+    return safe

@@ -1,0 +1,31 @@
+"""Players by name. Each is imported only when asked for, as most load numba."""
+
+import functools
+from collections.abc import Sequence
+
+from mustwin.arena.pairing import Entrant, distinct
+from mustwin.arena.players import Kind, Player, PlayerSpec
+from mustwin.core.errors import BadInputError
+from mustwin.gobang.rules.board import Rules
+
+_KINDS = {
+    "best": Kind("players.best", "BestPlayer", {"seconds": float, "tree": str}),
+    "alphabeta": Kind("players.alpha_beta", "AlphaBetaPlayer", {"depth": int}),
+    "genetic": Kind("players.genetic", "GeneticPlayer", {"population": int, "patience": int}),
+    "random": Kind("players.simple", "RandomPlayer", {}),
+    "python": Kind("players.simple", "UsersPlayer", {"class": str}),
+    "engine": Kind("gomocup", "EnginePlayer", {"command": str}),
+}
+
+
+def make_player(spec: str) -> Player:
+    parsed = PlayerSpec.parse(spec)
+    kind = parsed.kind_among(_KINDS)
+    return kind.make("mustwin.gobang", parsed.read(kind.options))
+
+
+def entrants_for(specs: Sequence[str], rules: Rules) -> list[Entrant]:
+    if rules.k != 5 and any(PlayerSpec.parse(spec).name == "engine" for spec in specs):
+        raise BadInputError("Gomocup engines play only five in a row.")
+    named = zip(distinct(specs), specs, strict=True)
+    return [Entrant(name, functools.partial(make_player, spec)) for name, spec in named]

@@ -1,0 +1,63 @@
+"""Gobang for the arena. Black has seat 0, and a move is a cell's name."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mustwin.arena.players import Player
+from mustwin.arena.referee import Outcome
+from mustwin.core.errors import BadInputError
+from mustwin.gobang.rules.position import Position
+
+_CHOICES_FOR_A_RANDOM_MOVE = 25
+
+
+@dataclass(frozen=True)
+class GobangRules:
+    opening: Position
+    random_moves: int  # Near the centre, since most players always answer alike.
+    either_seat_starts = measures_luck = False
+
+    def arrange(self, player: Player, seat: int, is_first: bool) -> None:
+        if begin := getattr(player, "begin", None):
+            begin(self.opening.rules)
+
+    def start(self, first_seat: int, chance: random.Random, arranged: Sequence[None]) -> Position:
+        position, rules = self.opening, self.opening.rules
+
+        def distance(cell: int) -> int:
+            row, column = divmod(cell, rules.columns)
+            return max(abs(row - rules.rows // 2), abs(column - rules.columns // 2))
+
+        for _ in range(self.random_moves):
+            nearest = sorted(position.legal_moves, key=distance)[:_CHOICES_FOR_A_RANDOM_MOVE]
+            going_on = [after for after in map(position.play, nearest) if not after.is_over]
+            position = chance.choice(going_on or [position])
+        return position
+
+    def seat_to_move(self, position: Position) -> int:
+        return position.mover
+
+    def rolls(self, position: Position) -> Sequence[None]:
+        return [None]
+
+    def legal_moves(self, position: Position, roll: None) -> list[str]:
+        return list(map(position.rules.name, position.legal_moves))
+
+    def objection(self, position: Position, roll: None, move: object) -> str:
+        try:
+            return position.objection(position.rules.read_cell(str(move))) or "a move is like h8"
+        except BadInputError as error:
+            return str(error).rstrip(".")
+
+    def play(self, position: Position, move: str) -> Position:
+        return position.play(position.rules.read_cell(move))
+
+    def outcome(self, position: Position) -> Outcome | None:
+        if not position.is_over:
+            return None
+        reason = "no move left" if position.winner is None else f"{position.rules.k} in a row"
+        return Outcome(position.winner, reason)
+
+    def values(self, position: Position) -> None:
+        return None

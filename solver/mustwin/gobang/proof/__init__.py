@@ -1,0 +1,9 @@
+"""The must-win tree and its proof. Neighbours use `tree`, `tree_file`, `lookup` and `editing`."""
+
+from pathlib import Path
+
+SHIPPED_TREE = Path(__file__).with_name("h8.h5")  # 15x15 freestyle, after h8.
+
+
+def tree_path(name: Path) -> Path:
+    return SHIPPED_TREE if str(name) == "shipped" else name.expanduser()

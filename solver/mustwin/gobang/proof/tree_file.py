@@ -1,0 +1,86 @@
+"""A tree in its file: opened by one writer at a time, and saved as it grows."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mustwin.core.clock import MustStop
+from mustwin.core.errors import BadInputError
+from mustwin.core.locks import only_holder
+from mustwin.core.progress import say
+from mustwin.core.text import counted, duration_text
+from mustwin.core.threads import saving_regularly
+from mustwin.gobang.proof import SHIPPED_TREE
+from mustwin.gobang.proof.prover import Prover
+from mustwin.gobang.proof.tree import Node, Tree, load_tree
+from mustwin.gobang.rules.board import Line, Rule, Rules
+from mustwin.gobang.tree_format import RESULT_NAMES, WIN, write_tree
+
+_SECONDS_BETWEEN_LINES = 20
+
+
+@contextlib.contextmanager
+def opened(path: Path | None, rules: Rules) -> Iterator[Tree]:
+    """A new tree, unless the file exists."""
+    if rules.rule == Rule.RENJU:
+        raise BadInputError("Renju is for matches and play. Proofs are for freestyle and exact.")
+    if path is None:
+        yield Tree(rules)
+        return
+    if path == SHIPPED_TREE:
+        raise BadInputError(f"The shipped tree is not changed. Copy {path}, and name the copy.")
+    with only_holder(path.with_name(f".{path.name}.lock"), f"Another run is changing {path}."):
+        tree = load_tree(path) if path.exists() else Tree(rules)
+        if tree.rules != rules:
+            raise BadInputError(f"{path} is a tree for {tree.rules}, not for {rules}.")
+        yield tree
+
+
+def prove(
+    tree: Tree, line: Line, path: Path | None, jobs: int, most_bytes: float, must_stop: MustStop
+) -> None:
+    prover, start, before = Prover(tree, line), time.monotonic(), tree.seconds
+    last_line = start
+
+    def save() -> None:
+        tree.seconds = before + time.monotonic() - start
+        if path:
+            write_tree(path, prover.stored())
+
+    def tell() -> None:
+        nonlocal last_line
+        last_line, replies = time.monotonic(), min(prover.width, tree.rules.cells)
+        which = "all replies" if replies == tree.rules.cells else f"the best {replies} replies"
+        size = counted(len(tree.nodes), "node")
+        say(f"{duration_text(last_line - start)}, {size}: answering {which}.")
+
+    def is_over() -> bool:
+        if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            tell()
+        return must_stop() or prover.bytes_used > most_bytes
+
+    save()  # A place that cannot be written is refused before the work.
+    with saving_regularly(save, is_over) as must_end:
+        prover.run(jobs, must_end, tell)
+    if prover.bytes_used > most_bytes:
+        say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
+
+
+def figures(tree: Tree, line: Line) -> dict[str, Any]:
+    """Of what lies below a position, as far as it is kept."""
+    root = tree.node_of(line)
+    nodes = list(tree.below([root]))
+    return {
+        "result": RESULT_NAMES[root.result],
+        "moves": tree.rules.text(line),
+        "nodes": len(nodes),
+        "proven_nodes": Counter(node.result for node in nodes)[WIN],
+        "leaves": sum(map(_leaves_of, nodes)),
+    }
+
+
+def _leaves_of(node: Node) -> int:
+    return int((node.answers > 0).sum()) + (node.strategy > 0)

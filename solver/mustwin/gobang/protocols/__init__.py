@@ -1,1 +1,0 @@
-"""The Gomocup protocol, from both ends."""

@@ -1,0 +1,138 @@
+"""Boards, their notation and their symmetries. A cell is row * columns + column, from a1."""
+
+import enum
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted
+
+MOST_SIDE = 20
+LEAST_K, MOST_K = 3, 8
+COLUMN_NAMES = "abcdefghijklmnopqrst"
+DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))
+BLACK, WHITE = 0, 1
+COLOUR_NAMES = ("black", "white")
+
+Line = tuple[int, ...]  # Cells in the order of play, Black first.
+Key = tuple[Line, Line]  # Black's cells and White's, sorted.
+
+
+class Rule(enum.StrEnum):
+    FREESTYLE = "freestyle"
+    EXACT = "exact"
+    RENJU = "renju"
+
+
+class Rules(NamedTuple):
+    columns: int = 15
+    rows: int = 15
+    k: int = 5
+    rule: Rule = Rule.FREESTYLE
+
+    @property
+    def cells(self) -> int:
+        return self.columns * self.rows
+
+    @property
+    def board(self) -> str:
+        return f"{self.columns}x{self.rows}"
+
+    def __str__(self) -> str:
+        return f"{self.board}, {self.k} in a row, {self.rule}"
+
+    def needs_exactly_k(self, colour: int) -> bool:
+        return self.rule == Rule.EXACT or (self.rule == Rule.RENJU and colour == BLACK)
+
+    def cell_at(self, column: int, row: int) -> int | None:
+        is_on_board = 0 <= column < self.columns and 0 <= row < self.rows
+        return row * self.columns + column if is_on_board else None
+
+    def along(self, cell: int, direction: tuple[int, int], steps: int) -> int | None:
+        row, column = divmod(cell, self.columns)
+        return self.cell_at(column + steps * direction[0], row + steps * direction[1])
+
+    def name(self, cell: int) -> str:
+        return f"{COLUMN_NAMES[cell % self.columns]}{cell // self.columns + 1}"
+
+    def text(self, line: Iterable[int]) -> str:
+        return " ".join(map(self.name, line))
+
+    def read_cell(self, text: str) -> int:
+        match = re.fullmatch(r"([a-z])([0-9]{1,2})", text.strip().lower())
+        cell = self.cell_at(ord(match[1]) - ord("a"), int(match[2]) - 1) if match else None
+        if cell is None:
+            raise BadInputError(
+                f"{quoted(text)} is not a cell: those of {self.board} run from a1 to "
+                f"{self.name(self.cells - 1)}."
+            )
+        return cell
+
+    def read_cells(self, text: str) -> Line:
+        """Takes `h8 a1`, also with commas or with nothing between the moves."""
+        spaced = re.sub(r"(?<=[0-9])(?=[a-zA-Z])|[,;]", " ", unicodedata.normalize("NFKC", text))
+        words = spaced.split()
+        if len(words) > self.cells:
+            raise BadInputError(f"{self.board} has room for {self.cells} moves, not {len(words)}.")
+        return tuple(map(self.read_cell, words))
+
+    def key(self, line: Line) -> Key:
+        """The same for all orders of play, and under every symmetry of the board."""
+        return min(stones_of([image[cell] for cell in line]) for image in symmetries(self))
+
+
+def stones_of(line: Line | list[int]) -> Key:
+    return tuple(sorted(line[::2])), tuple(sorted(line[1::2]))
+
+
+def checked_rules(board: str, k: int, rule: Rule) -> Rules:
+    match = re.fullmatch(r"([0-9]{1,3})(?:[x*\xd7]([0-9]{1,3}))?", "".join(board.lower().split()))
+    sides = [int(match[1]), int(match[2] or match[1])] if match else [0]
+    if not 1 <= min(sides) <= max(sides) <= MOST_SIDE:
+        raise BadInputError(
+            f"{quoted(board)} is not a board: write columns x rows, from 1x1 to "
+            f"{MOST_SIDE}x{MOST_SIDE}."
+        )
+    if not LEAST_K <= k <= MOST_K:
+        raise BadInputError(f"k is {LEAST_K} to {MOST_K}, not {k}.")
+    if rule == Rule.RENJU and k != 5:
+        raise BadInputError("Renju is played with k = 5.")
+    return Rules(sides[0], sides[1], k, rule)
+
+
+@functools.cache
+def symmetries(rules: Rules) -> list[list[int]]:
+    """For each, where it takes every cell. The identity is first."""
+    last_column, last_row = rules.columns - 1, rules.rows - 1
+    places = [(cell % rules.columns, cell // rules.columns) for cell in range(rules.cells)]
+    flips = [
+        [(last_column - x if across else x, last_row - y if down else y) for x, y in places]
+        for across in (False, True)
+        for down in (False, True)
+    ]
+    turned = [[(y, x) for x, y in flip] for flip in flips] if last_column == last_row else []
+    return [[y * rules.columns + x for x, y in image] for image in flips + turned]
+
+
+class Window(NamedTuple):
+    """k cells in a row, and the cells beyond its ends, where the board has them."""
+
+    cells: Line
+    ends: Line
+
+
+@functools.cache
+def windows(rules: Rules) -> list[Window]:
+    found = []
+    for start in range(rules.cells):
+        for direction in DIRECTIONS:
+            before, *inside, after = (
+                rules.along(start, direction, n) for n in range(-1, rules.k + 1)
+            )
+            cells = tuple(cell for cell in inside if cell is not None)
+            if len(cells) == rules.k:
+                found.append(Window(cells, tuple(c for c in (before, after) if c is not None)))
+    return found

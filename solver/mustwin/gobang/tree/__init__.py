@@ -1,1 +1,0 @@
-"""The must-win tree: its nodes, its growth, and lookups in it."""
