@@ -13,7 +13,7 @@ from mustwin.core.clock import Deadline
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.psq import read_psq
 from mustwin.gobang.threats.searcher import NOT_FOUND, Searcher, warm_up
-from mustwin.gobang.threats.strategy import Store
+from mustwin.gobang.threats.strategy import StrategyStore
 
 GOBANG = (sys.executable, "-m", "mustwin.gobang")
 OPPONENTS = ("best:seconds=0.05,tree=no", "alphabeta", "genetic", "random")
@@ -44,7 +44,7 @@ def time_threats(records: Path, targets: Targets) -> None:
         options = ("--games", 20, "--random-moves", 4, "--seed", 1, "--records", records)
         report, _ = gobang("match", OPPONENTS[0], opponent, *options)
         print(f"        {OPPONENTS[0]} against {opponent}: {report['wins']} of 20")
-    searcher, times, outcomes = Searcher(Rules(), Store()), [], []
+    searcher, times, outcomes = Searcher(Rules(), StrategyStore()), [], []
     warm_up()
     for line in {read_psq(path, Rules()) for path in records.glob("*.psq")}:
         for plies in range(4, len(line)):

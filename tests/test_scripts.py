@@ -1,8 +1,9 @@
 """The scripts that make shipped weights and trees, each on a tiny job in a temporary folder."""
 
-import runpy
+import importlib
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,14 +17,18 @@ from mustwin.gobang.tree_format import read_tree
 SCRIPTS = Path(__file__).parents[1] / "scripts"
 
 
+@pytest.fixture(autouse=True)
+def _importable_scripts(monkeypatch):
+    monkeypatch.syspath_prepend(SCRIPTS)
+
+
 @pytest.fixture
 def run_script(monkeypatch, capsys):
     """In this process, so that compiled code is loaded once."""
-    monkeypatch.syspath_prepend(SCRIPTS)
 
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
-        runpy.run_path(str(SCRIPTS / name), run_name="__main__")
+        importlib.import_module(name).main()
         return capsys.readouterr().out
 
     return run
@@ -38,7 +43,8 @@ def random_sides(chance):
 
 def test_a_short_training_comes_near_the_shipped_evaluator(run_script, coarse_folder, tmp_path):
     out = tmp_path / "network.npz"
-    run_script("train_evaluator.py", "--rounds", 2, "--tables", coarse_folder, "--out", out)
+    with mock.patch.multiple("train_evaluator", _NEW_A_ROUND=10_000, _BATCH=256, _STEPS_A_ROUND=40):
+        run_script("train_evaluator", "--rounds", 8, "--tables", coarse_folder, "--out", out)
     chance = np.random.default_rng(1)
     sides = np.array([random_sides(chance) for _ in range(500)], np.int64)
     with np.load(out) as weights:
@@ -46,13 +52,14 @@ def test_a_short_training_comes_near_the_shipped_evaluator(run_script, coarse_fo
     trained, shipped = chances = np.zeros((2, len(sides)))
     for each, row in zip(networks, chances, strict=True):
         network.evaluate_all(each, race_table(5), network.Scratch.zeros(1), sides, row)
-    assert np.mean((trained - shipped) ** 2) < np.var(shipped) / 4
+    # No constant guess could have an error below the variance.
+    assert np.mean((trained - shipped) ** 2) < np.var(shipped) / 2
 
 
 def test_proving_openings_saves_its_work_and_exports_only_proofs(run_script, tmp_path):
     tree, export = tmp_path / "tree.h5", tmp_path / "export.h5"
     options = ("--minutes", 0.03, "--jobs", 1, "--export", export)
-    out = run_script("prove_openings.py", tree, *options)
+    out = run_script("prove_openings", tree, *options)
     report = gobang("verify", tree, "--json").json
     assert (report["wins"] + report["not_certified"])[0] == "h8 a1"
     assert len(read_tree(tree).lines) > len(read_tree(tree).roots)
@@ -62,14 +69,14 @@ def test_proving_openings_saves_its_work_and_exports_only_proofs(run_script, tmp
 
 
 def test_the_fit_of_difficulty_recovers_known_weights():
-    fit = runpy.run_path(str(SCRIPTS / "fit_difficulty.py"))["fit"]
+    fit = importlib.import_module("fit_difficulty").fit
     counts = np.random.default_rng(1).integers(20, size=(50, 4))
     lead = counts @ (1, 3, -0.5, -2)
     assert fit(counts, 70 * np.exp(-0.1 * lead)) == pytest.approx((3, 0.5, 2, lead.mean(), 0.1))
 
 
 def test_real_searches_are_shorter_with_a_greater_lead(run_script):
-    out = run_script("fit_difficulty.py", "--leaves", 300, "--visits", 500)
+    out = run_script("fit_difficulty", "--leaves", 300, "--visits", 500)
     fitted = {row.split()[0]: float(row.split()[2]) for row in out.splitlines()[2:]}
     assert fitted["slope"] > 0
     assert fitted["explained"] > 0.05

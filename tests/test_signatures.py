@@ -14,7 +14,7 @@ from mustwin.ewn.search.state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_EN
 from mustwin.ewn.tables.probe.api import search_tables_of
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.threats.searcher import Searcher
-from mustwin.gobang.threats.strategy import Store
+from mustwin.gobang.threats.strategy import StrategyStore
 from support import START
 
 SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb./...../..a.. r"
@@ -51,7 +51,7 @@ def test_ewn_nodes(coarse_folder, position, horizon, depth, has_tables, nodes):
     ],
 )
 def test_gobang_threat_search_visits(moves, is_won, visits):
-    position, searcher = position_of(moves), Searcher(Rules(), Store())
+    position, searcher = position_of(moves), Searcher(Rules(), StrategyStore())
     searcher.set_up(position.line, position.mover)
     strategy = searcher.attack(100_000, Deadline(None))
     assert (strategy > 0, searcher.board["visited"]) == (is_won, visits)

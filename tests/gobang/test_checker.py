@@ -1,3 +1,4 @@
+import random
 import shutil
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 
 from gobang_support import GOBANG, QUIET_WIN, gobang
 from mustwin.core import hdf5
+from mustwin.gobang.checker.claims import Checker, FalseClaimError
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.tree_format import (
     AT_ONCE,
@@ -23,6 +26,20 @@ from support import finish, flip_bit, start
 def test_a_true_tree_passes(tree_file):
     report = gobang("verify", tree_file, "--json").json
     assert (report["wins"], report["not_certified"]) == ([QUIET_WIN], [])
+
+
+def test_a_sample_of_the_shipped_trees_claims_holds():
+    """`gobang verify shipped` checks them all, which takes too long for a test."""
+    tree = read_tree(SHIPPED_TREE)
+    checker = Checker(tree)
+    assert tree.roots
+    assert all(map(checker.certifies, tree.roots))
+    sample = random.Random(2).sample(checker.claims, 30)
+    for node in sample:
+        checker.check(node)
+    tree.answers[tree.answers > 0] = AT_ONCE
+    with pytest.raises(FalseClaimError, match="does not win"):
+        checker.check(max(sample))  # White is to move in the later nodes.
 
 
 def test_the_cached_checker_works_in_a_new_process(tree_file):

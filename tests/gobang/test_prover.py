@@ -12,10 +12,12 @@ from gobang_support import QUIET_WIN, black_wins, gobang, position_of, proved
 from mustwin.core.clock import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.proof.prover import Prover
+from mustwin.gobang.proof.tree import load_tree
 from mustwin.gobang.rules.board import BLACK, Rule, Rules
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.searcher import Searcher
-from mustwin.gobang.threats.strategy import Store
+from mustwin.gobang.threats.strategy import StrategyStore
 from mustwin.gobang.tree_format import NO_WIN, WIN, read_tree
 from support import finish, start
 
@@ -72,7 +74,7 @@ def test_the_prover_agrees_with_brute_force(most_empty_if_complete, position):
 def test_threats_and_their_reuse_hold_against_every_reply(rule):
     """The search plays only the replies that matter, and the checker plays all."""
     rules, chance, outcomes = Rules(9, 9, 5, rule), random.Random(1), []
-    searcher, board = Searcher(rules, Store()), empty_board(rules)
+    searcher, board = Searcher(rules, StrategyStore()), empty_board(rules)
     for _ in range(300):
         position = Position(rules, tuple(chance.sample(range(18, 63), 2 * chance.randint(3, 7))))
         if any(position.completes_row(c, n % 2) for n, c in enumerate(position.line)):
@@ -90,7 +92,7 @@ def test_threats_and_their_reuse_hold_against_every_reply(rule):
 
 
 def test_a_strategy_fails_where_the_defender_has_a_counter_four():
-    searcher = Searcher(Rules(), Store())
+    searcher = Searcher(Rules(), StrategyStore())
     searcher.set_up(position_of("f8 a1 g8 c5 h6 e15 h7 o1").line, BLACK)
     double_three = searcher.attack(100, Deadline(None))
     assert searcher.first_that_holds([double_three]) == double_three > 0
@@ -123,12 +125,23 @@ def test_the_memory_limit_stops_a_proof():
     assert (result.json["result"], "--memory" in result.err) == ("unknown", True)
 
 
+def first_line_searched(path):
+    tree, set_up = load_tree(path), Searcher.set_up
+    with mock.patch.object(Searcher, "set_up", autospec=True, side_effect=set_up) as spy:
+        Prover(tree, ()).run(1, lambda: spy.called, lambda: None)
+    _, line, _ = spy.call_args_list[0].args
+    return tree.rules.text(line)
+
+
 def test_a_hint_is_no_proof_but_is_tried_first(tmp_path):
     path, record = tmp_path / "tree.h5", tmp_path / "game.psq"
     record.write_text("Piskvorky 4x3, 11:11, 0\n2,2,0\n1,1,0\n")
     options = ("--board", "4x3", "--k", 3, "--json")
     assert gobang("tree", path, "--psq", record, *options).json["next"] == {"b2": "unknown"}
     assert gobang("verify", path, "--json").json["wins"] == []
+    for hint in ("a1", "a2"):  # Neither is the prover's own choice, and the later one comes first.
+        assert gobang("tree", path, hint, "--add").status == 0
+        assert first_line_searched(path) == hint
     with mock.patch.object(Searcher, "is_complete", False):
         assert gobang("prove", "--tree", path, *options).json["result"] == "win"
     assert gobang("prove", "--tree", path, "--k", 4).status == 2

@@ -15,7 +15,7 @@ TREE_FORMAT = hdf5.Format("mustwin gobang tree", 1)
 RESULTS = UNKNOWN, WIN, NO_WIN = range(3)
 RESULT_NAMES = ("unknown", "win", "no-win")
 
-# In place of a strategy.
+# Instead of a strategy.
 NOT_EXAMINED, IN_THE_TREE = 0, -1
 AT_ONCE = 1  # Black completes a row with the next stone.
 # The words of a strategy's step. Pairs of a reply and its step follow.
@@ -31,8 +31,8 @@ class Stored(NamedTuple):
     roots: list[Line]
     lines: list[Line]
     results: NDArray[np.uint8]
-    moves: list[Line]  # Black's that have been tried. In a won node, the first wins.
-    strategies: NDArray[np.int32]  # Or else this does.
+    moves: list[Line]  # Black's tries. In a won node without a strategy, the first wins.
+    strategies: NDArray[np.int32]  # For each of Black's nodes, a strategy that wins it, or 0.
     answers: NDArray[np.int32]
     words: NDArray[np.int32]
 

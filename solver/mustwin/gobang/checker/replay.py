@@ -1,38 +1,34 @@
 """Plays a strategy against every legal reply.
 
 A *threat* is an empty cell on which a side would complete its row. A stone can make threats only in
-its own windows, so `_place` finds all new ones. Only replies that lose at once are skipped.
+its own windows, so `_make_move` finds all new ones. Only replies that lose at once are skipped.
 """
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from mustwin.core.jit import as_int, compiled, inlined, subroutine
+from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field, inlined, subroutine
 from mustwin.gobang.rules.board import BLACK, MOST_K, MOST_SIDE, WHITE, Rules, windows
 from mustwin.gobang.tree_format import DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
 _CELLS = MOST_SIDE**2
 _EMPTY, _NONE, _SEVERAL = 2, -1, -2
 
-_BOARD = np.dtype(
-    [
-        *((name, "i8") for name in ("cells", "k", "is_exact")),
-        ("stones", "u1", _CELLS + 1),  # The last stands for all beyond the edge.
-        ("counts", "u1", (4 * _CELLS, 2)),  # By window and colour.
-        ("window_cells", "u2", (4 * _CELLS, MOST_K)),
-        ("window_ends", "u2", (4 * _CELLS, 2)),
-        ("through_count", "u1", _CELLS),
-        ("through", "u2", (_CELLS, 4 * MOST_K)),
-    ],
-    align=True,
-)
+
+class _Board(Struct):
+    cells: int
+    k: int
+    is_exact: int  # Whether a row of more than k fails to win.
+    stones: Numbers = field("u1", _CELLS + 1)  # The last stands for all beyond the edge.
+    counts: Numbers = field("u1", (4 * _CELLS, 2))  # Stones, by window and colour.
+    window_cells: Numbers = field("u2", (4 * _CELLS, MOST_K))
+    window_ends: Numbers = field("u2", (4 * _CELLS, 2))  # The cells just before and after.
+    through_count: Numbers = field("u1", _CELLS)
+    through: Numbers = field("u2", (_CELLS, 4 * MOST_K))  # By cell, the windows that contain it.
 
 
-def empty_board(rules: Rules) -> NDArray[np.void]:
-    boards = np.zeros(1, _BOARD)
-    board: Any = boards[0]
+def empty_board(rules: Rules) -> Any:
+    boards = _Board.zeros(1)
+    board = boards[0]
     board["cells"], board["k"] = rules.cells, rules.k
     board["is_exact"], board["stones"] = rules.needs_exactly_k(BLACK), _EMPTY
     for number, (cells, ends) in enumerate(windows(rules)):
@@ -45,13 +41,11 @@ def empty_board(rules: Rules) -> NDArray[np.void]:
 
 
 @compiled
-def strategy_wins(
-    boards: NDArray[Any], words: NDArray[np.int32], line: NDArray[np.int64], step: int
-) -> bool:
+def strategy_wins(boards: Array[_Board], words: Numbers, line: Numbers, step: int) -> bool:
     """After an unfinished line, with Black to move."""
     board, black, white = boards[0], _NONE, _NONE
     for ply in range(len(line)):
-        _place(board, line[ply], ply % 2)
+        _make_move(board, line[ply], ply % 2)
     for window in range(len(board.counts)):
         black = _with_threat(board, window, BLACK, black)
         white = _with_threat(board, window, WHITE, white)
@@ -59,21 +53,21 @@ def strategy_wins(
     if not wins and _is_step(words, step):
         wins = _wins(board, words, step, as_int(words[step + MOVE]), as_int(white))
     for ply in range(len(line)):
-        _lift(board, line[ply], ply % 2)
+        _undo_move(board, line[ply], ply % 2)
     return wins
 
 
 @compiled
-def _wins(board: Any, words: Any, step: int, move: int, white_threat: int) -> bool:
+def _wins(board: _Board, words: Numbers, step: int, move: int, white_threat: int) -> bool:
     """Black, who has no threat, plays `move` and answers each reply as `step` says."""
     is_legal = 0 <= move < board.cells and board.stones[move] == _EMPTY
     if not is_legal or (white_threat != _NONE and white_threat != move):
         return False
-    threat = _place(board, move, BLACK)
+    threat = _make_move(board, move, BLACK)
     wins, has_reply = True, threat == _SEVERAL
     for reply in range(max(threat, 0), board.cells if threat == _NONE else threat + 1):
         if wins and board.stones[reply] == _EMPTY:
-            has_reply, counter = True, _place(board, reply, WHITE)
+            has_reply, counter = True, _make_move(board, reply, WHITE)
             after = _listed(words, step, reply)
             if after == 0 and counter != _NONE:  # Black blocks, and the step still stands.
                 wins = _wins(board, words, step, counter, counter)
@@ -81,19 +75,19 @@ def _wins(board: Any, words: Any, step: int, move: int, white_threat: int) -> bo
                 after = after or as_int(words[step + DEFAULT])
                 wins = _is_step(words, after)
                 wins = wins and _wins(board, words, after, as_int(words[after + MOVE]), counter)
-            _lift(board, reply, WHITE)
-    _lift(board, move, BLACK)
+            _undo_move(board, reply, WHITE)
+    _undo_move(board, move, BLACK)
     return wins and has_reply
 
 
 @inlined
-def _is_step(words: Any, step: Any) -> Any:
+def _is_step(words: Numbers, step: int) -> bool:
     has_head = FIRST_STEP <= step <= len(words) - FIRST_PAIR
     return has_head and 0 <= 2 * words[step + PAIRS] <= len(words) - step - FIRST_PAIR
 
 
 @inlined
-def _listed(words: Any, step: int, reply: int) -> Any:
+def _listed(words: Numbers, step: int, reply: int) -> int:
     for pair in range(step + FIRST_PAIR, step + FIRST_PAIR + 2 * words[step + PAIRS], 2):
         if words[pair] == reply:
             return as_int(words[pair + 1])
@@ -101,7 +95,7 @@ def _listed(words: Any, step: int, reply: int) -> Any:
 
 
 @subroutine
-def _place(board: Any, cell: int, colour: int) -> int:
+def _make_move(board: _Board, cell: int, colour: int) -> int:
     """Returns the threat that the stone makes, or _NONE, or _SEVERAL."""
     board.stones[cell], threat = colour, _NONE
     for number in range(board.through_count[cell]):
@@ -112,21 +106,21 @@ def _place(board: Any, cell: int, colour: int) -> int:
 
 
 @inlined
-def _lift(board: Any, cell: int, colour: int) -> None:
+def _undo_move(board: _Board, cell: int, colour: int) -> None:
     board.stones[cell] = _EMPTY
     for number in range(board.through_count[cell]):
         board.counts[board.through[cell, number], colour] -= 1
 
 
 @inlined
-def _with_threat(board: Any, window: int, colour: int, threat: int) -> int:
+def _with_threat(board: _Board, window: int, colour: int, threat: int) -> int:
     if board.counts[window, colour] != board.k - 1 or board.counts[window, 1 - colour]:
         return threat
     before, after = board.window_ends[window, 0], board.window_ends[window, 1]
     if board.is_exact and (board.stones[before] == colour or board.stones[after] == colour):
         return threat
     gap = 0
-    for place in range(board.k):
-        if board.stones[board.window_cells[window, place]] == _EMPTY:
-            gap = as_int(board.window_cells[window, place])
+    for number in range(board.k):
+        if board.stones[board.window_cells[window, number]] == _EMPTY:
+            gap = as_int(board.window_cells[window, number])
     return gap if threat in (_NONE, gap) else _SEVERAL

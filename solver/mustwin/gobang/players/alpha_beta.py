@@ -1,16 +1,13 @@
 """Alpha-beta over each side's most promising cells, and the plain player that uses only that."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
 from mustwin.arena.clock import Limit
 from mustwin.core.clock import Deadline, MustStop
 from mustwin.core.errors import BadInputError
-from mustwin.core.jit import as_int, compiled
+from mustwin.core.jit import Array, as_int, compiled
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.threats.board import ATTACKER, BOTH, NONE, fives, lift, place
+from mustwin.gobang.threats.board import ATTACKER, BOTH, NONE, Board, fives
+from mustwin.gobang.threats.moves import make_move, undo_move
 from mustwin.gobang.threats.ordering import list_best, standing
 from mustwin.gobang.threats.searcher import Searcher
 from mustwin.gobang.threats.vcf import find_fours
@@ -22,8 +19,8 @@ _MOVES_A_NODE = 10
 
 
 @compiled
-def _value(board: Any, side: int, depth: int, alpha: int, beta: int, sees_fours: bool) -> int:
-    """The mover's. Sooner wins count for more."""
+def _value(board: Board, side: int, depth: int, alpha: int, beta: int, sees_fours: bool) -> int:
+    """The position's value to the mover, by negamax. Sooner wins count for more."""
     board.visited += 1
     block, other = fives(board, BOTH - side)
     if fives(board, side)[0] != NONE or (sees_fours and find_fours(board, side)):
@@ -36,29 +33,29 @@ def _value(board: Any, side: int, depth: int, alpha: int, beta: int, sees_fours:
     list_best(board, side, block, _MOVES_A_NODE)
     for number in range(top, board.top):
         if alpha < beta and board.visited < board.limit:
-            place(board, board.stack[number], side)
+            make_move(board, board.stack[number], side)
             below = depth - (block == NONE)
             alpha = max(alpha, -_value(board, BOTH - side, below, -beta, -alpha, sees_fours))
-            lift(board, board.stack[number], side)
+            undo_move(board, board.stack[number], side)
     board.top = top
     return alpha
 
 
 @compiled
 def _value_of_move(
-    boards: NDArray[Any], move: int, depth: int, alpha: int, sees_fours: bool
+    boards: Array[Board], move: int, depth: int, alpha: int, sees_fours: bool
 ) -> int:
-    place(boards[0], move, ATTACKER)
+    make_move(boards[0], move, ATTACKER)
     other, lowest = as_int(BOTH - ATTACKER), as_int(-2 * WON)
     value = -_value(boards[0], other, depth - 1, lowest, -alpha, sees_fours)
-    lift(boards[0], move, ATTACKER)
+    undo_move(boards[0], move, ATTACKER)
     return value
 
 
 def best_by_search(
     searcher: Searcher, moves: list[int], depth: int, deadline: Deadline, sees_fours: bool
 ) -> int:
-    """Of the attacker's moves, by iterative deepening."""
+    """The best of these moves of the attacker, by iterative deepening."""
     board, order = searcher.board, list(moves)
     board["visited"], board["limit"] = 0, 1 << 62
 
@@ -71,7 +68,7 @@ def best_by_search(
                     break
                 if value > alpha:
                     best, alpha = move, value
-            if board["limit"] and alpha < -WON // 2:  # The last depth's move puts the loss off.
+            if board["limit"] and alpha < -WON // 2:  # All lose, so keep the last depth's move.
                 return
             order.insert(0, order.pop(order.index(best)))
             if not board["limit"] or alpha > WON // 2 or len(order) == 1:

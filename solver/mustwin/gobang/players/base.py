@@ -9,7 +9,7 @@ from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER
 from mustwin.gobang.threats.searcher import Searcher
-from mustwin.gobang.threats.strategy import Store
+from mustwin.gobang.threats.strategy import StrategyStore
 
 _CAUTION = 4
 
@@ -23,29 +23,23 @@ class SearchPlayer(Seeded, abc.ABC):
         """Compiles before any clock runs."""
         self.source: str | None = None
         super().__init__()
-        self._searcher = Searcher(Rules(), Store())
+        self._searcher = Searcher(Rules(), StrategyStore())
         self.choose(Position(Rules(), (112, 113, 127)), None, Limit(0.05))
 
     def begin(self, rules: Rules) -> None:
         if self._searcher.rules != rules:
-            self._searcher = Searcher(rules, Store())
+            self._searcher = Searcher(rules, StrategyStore())
 
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
         position.require_unfinished()
         self.begin(position.rules)
         searcher = self._searcher
-        searcher.store = Store()
+        searcher.store = StrategyStore()
         searcher.set_up(position.line, position.mover)
-        move = searcher.five(ATTACKER)
+        move, block, self.source = searcher.five(ATTACKER), searcher.five(DEFENDER), "forced"
         if move is None:
             move = self.known_move(position)
-        else:
-            self.source = "forced"
-        if (
-            move is None
-            and (block := searcher.five(DEFENDER)) is not None
-            and position.allows(block)
-        ):
+        if move is None and block is not None and position.allows(block):
             move, self.source = block, "forced"
         return position.rules.name(self.think(searcher, position, limit) if move is None else move)
 

@@ -1,18 +1,16 @@
 """Evolves short sequences of its own moves, each played out against a greedy opponent."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from mustwin.arena.clock import Limit
 from mustwin.core.clock import Deadline
 from mustwin.core.errors import BadInputError
-from mustwin.core.jit import as_int, compiled
+from mustwin.core.jit import Array, Numbers, as_int, compiled
 from mustwin.gobang.players.alpha_beta import WON
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, fives, lift, place
+from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, Board, fives
+from mustwin.gobang.threats.moves import make_move, undo_move
 from mustwin.gobang.threats.ordering import list_best, standing
 from mustwin.gobang.threats.searcher import Searcher
 
@@ -25,25 +23,25 @@ Sequence = tuple[int, ...]
 
 
 @compiled
-def _fitness(boards: NDArray[Any], moves: NDArray[np.int64]) -> int:
+def _fitness(boards: Array[Board], moves: Numbers) -> int:
     board, played, fitness = boards[0], 0, 0
-    top = board.top  # The stack takes the stones that are placed.
+    top = board.top  # The moves made go on the stack, to be undone at the end.
     for move in moves:
         if board.stones[move] or fives(board, ATTACKER)[0] != NONE:
             break
         board.stack[board.top], board.top = move, board.top + 1
-        place(board, move, ATTACKER)
+        make_move(board, move, ATTACKER)
         played += 1
         if board.empty == 0 or fives(board, DEFENDER)[0] != NONE:
             fitness = -WON * (board.empty > 0)
             break
         list_best(board, DEFENDER, fives(board, ATTACKER)[0], 1)
-        place(board, board.stack[board.top - 1], DEFENDER)
+        make_move(board, board.stack[board.top - 1], DEFENDER)
         fitness += standing(board, ATTACKER) >> played
     if fitness > -WON and fives(board, ATTACKER)[0] != NONE:
         fitness = WON - played
     for number in range(top, board.top):
-        lift(board, board.stack[number], as_int(board.stones[board.stack[number]]))
+        undo_move(board, board.stack[number], as_int(board.stones[board.stack[number]]))
     board.top = top
     return fitness
 

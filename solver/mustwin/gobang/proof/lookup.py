@@ -5,17 +5,8 @@ from typing import Any
 from mustwin.gobang.proof.tree import Node, Tree
 from mustwin.gobang.rules.board import BLACK, WHITE, Line, stones_of, symmetries
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.tree_format import (
-    DEFAULT,
-    FIRST_PAIR,
-    FIRST_STEP,
-    MOVE,
-    NO_WIN,
-    PAIRS,
-    RESULT_NAMES,
-    UNKNOWN,
-    WIN,
-)
+from mustwin.gobang.threats.strategy import listed_after
+from mustwin.gobang.tree_format import DEFAULT, FIRST_STEP, MOVE, NO_WIN, RESULT_NAMES, UNKNOWN, WIN
 
 
 def oriented(tree: Tree, line: Line) -> tuple[Node, list[int]] | None:
@@ -51,7 +42,7 @@ def winning_move(tree: Tree, position: Position) -> int | None:
 
 
 def _follow(tree: Tree, position: Position, plies: int, step: int) -> int | None:
-    """From a step that applies after so many plies. None if Black has left it since."""
+    """Black's move by a strategy that began after so many plies. None if Black has left it."""
     words, line = tree.store.words, position.line
     if step <= 0 or (five := _five(position, BLACK)) is not None:
         return five if step > 0 else None
@@ -59,8 +50,7 @@ def _follow(tree: Tree, position: Position, plies: int, step: int) -> int | None
     for ply in range(plies, len(line), 2):
         if line[ply] != move:
             return None
-        pairs = words[step + FIRST_PAIR :][: 2 * words[step + PAIRS]].tolist()
-        listed = dict(zip(pairs[::2], pairs[1::2], strict=True)).get(line[ply + 1])
+        listed = int(listed_after(words, step, line[ply + 1]))
         move = None if listed else _five(Position(tree.rules, line[: ply + 2]), WHITE)
         if move is None:
             step = listed or int(words[step + DEFAULT])
@@ -74,7 +64,7 @@ def _five(position: Position, colour: int) -> int | None:
 
 
 def result_of(tree: Tree, position: Position) -> int:
-    """Also of a position within a leaf's strategy."""
+    """A position's result, also where it has no node but lies within a leaf's strategy."""
     if position.is_over:
         return WIN if position.winner == BLACK else NO_WIN
     node = tree.find(position.line)

@@ -1,4 +1,4 @@
-"""Best-first choice of the next node to work on, by proof numbers.
+"""Best-first choice of the next node to work on, by proof numbers, and the wins that guide it.
 
 A node's `cost` is its proof number at the present width: how many of White's best replies must be
 answered. So a cost of 0 is a proof only in the last pass.
@@ -11,16 +11,25 @@ from mustwin.gobang.proof.tree import Node, Tree
 from mustwin.gobang.rules.board import Line
 from mustwin.gobang.tree_format import NO_WIN, UNKNOWN, WIN
 
-_KEPT = 3
+_KEPT = 3  # Known wins, for each set of Black's stones.
+_DOUBT_A_RANK = 1.2  # Each of Black's later tries looks so many times more costly.
+_MOST_RANKS = 40
+_COST_OF_A_MOVE = 1.0  # Without it, a line of useless threats would cost nothing.
+LEAST_REPLIES = 8
+_DOUBT_WITHOUT_THREAT = 3  # If Black threatens nothing, even far replies need their own nodes.
+_COST_WITHOUT_THREAT = _DOUBT_WITHOUT_THREAT * LEAST_REPLIES
+_COST_OF_WIDENING = 0.002  # Little, or a nearly finished proof would be left for a new one.
 
 
 class KnownWins:
+    """By Black's stones, what has won before: it often wins again where only White's differ."""
+
     def __init__(self) -> None:
         self._covered: dict[Line, deque[Node]] = defaultdict(lambda: deque(maxlen=_KEPT))
         self._moves: dict[tuple[Line, Line], int] = {}
 
     def note(self, node: Node) -> None:
-        """Of a node that is won, or is so far."""
+        """Remembers a node that is won against all the replies that this pass answers."""
         black = _black_of(node)
         if not node.is_black:
             if node not in self._covered[black]:
@@ -39,18 +48,9 @@ def _black_of(node: Node) -> Line:
     return tuple(sorted(node.line[::2]))
 
 
-_DOUBT_A_RANK = 1.2  # Each of Black's later tries looks so many times more costly.
-_MOST_RANKS = 40
-_COST_OF_A_MOVE = 1.0  # Or a row of idle threats would look as good as none.
-LEAST_REPLIES = 8
-_DOUBT_WITHOUT_THREAT = 3  # After such a move, even far replies need the tree.
-_COST_WITHOUT_THREAT = _DOUBT_WITHOUT_THREAT * LEAST_REPLIES
-_COST_OF_WIDENING = 0.002  # Little, or a nearly finished proof would be left for a new one.
-
-
 class Selector:
-    def __init__(self, tree: Tree, known_wins: KnownWins) -> None:
-        self._tree, self._known_wins, self.width = tree, known_wins, 0
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self.known_wins, self.width = tree, KnownWins(), 0
 
     def widen(self, width: int) -> None:
         self.width = width
@@ -69,7 +69,7 @@ class Selector:
         else:
             node.cost = self._cost_against_white(node)
         if node.cost == 0:
-            self._known_wins.note(node)
+            self.known_wins.note(node)
 
     def _cost_against_white(self, node: Node) -> float:
         if not node.examined:
@@ -96,11 +96,8 @@ class Selector:
         self.update(node)  # A child may have changed by way of another parent.
         if node.cost in (0, math.inf):
             return None
-        path = (
-            self._below_black(node, speculate)
-            if node.is_black
-            else self._below_white(node, speculate)
-        )
+        below = self._below_black if node.is_black else self._below_white
+        path = below(node, speculate)
         if path is None:
             self.update(node)
             return None

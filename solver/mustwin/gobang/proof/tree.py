@@ -9,17 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from mustwin.core.errors import DamagedTableError
+from mustwin.gobang import tree_format
 from mustwin.gobang.rules.board import BLACK, Key, Line, Rules
-from mustwin.gobang.threats.strategy import Store, are_well_formed
-from mustwin.gobang.tree_format import (
-    IN_THE_TREE,
-    NO_WIN,
-    NOT_EXAMINED,
-    UNKNOWN,
-    WIN,
-    Stored,
-    read_tree,
-)
+from mustwin.gobang.threats.strategy import StrategyStore, are_well_formed
+from mustwin.gobang.tree_format import IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, WIN, Stored
 
 
 class Node:
@@ -41,7 +34,7 @@ class Node:
 
     @property
     def is_black(self) -> bool:
-        """To move."""
+        """Whether Black is to move."""
         return len(self.line) % 2 == BLACK
 
     @property
@@ -75,7 +68,7 @@ class Node:
 
 class Tree:
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.store, self.seconds = rules, Store(), 0.0
+        self.rules, self.store, self.seconds = rules, StrategyStore(), 0.0
         self.roots: list[Line] = []  # All that they lead to is kept.
         self.nodes: dict[Key, Node] = {}
 
@@ -125,13 +118,13 @@ class Tree:
 
 
 def load_tree(path: Path) -> Tree:
-    stored = read_tree(path)
+    stored = tree_format.read_tree(path)
     references = np.concatenate([stored.strategies, stored.answers.ravel()])
     scratch = np.zeros(len(stored.words), np.bool)
     if not are_well_formed(stored.words, references, stored.rules.cells, scratch):
         raise DamagedTableError(f"{path} is damaged: its strategies do not fit together.")
     tree, black = Tree(stored.rules), len(stored.moves)
-    tree.store, tree.seconds, tree.roots = Store(stored.words), stored.seconds, stored.roots
+    tree.store, tree.seconds, tree.roots = StrategyStore(stored.words), stored.seconds, stored.roots
     nodes = [tree.node_of(line) for line in stored.lines]
     for node, result in zip(nodes, stored.results.tolist(), strict=True):
         node.result = result

@@ -1,8 +1,7 @@
-"""A tree in its file: opened by one writer at a time, and saved as it grows."""
+"""A run of the prover on a tree's file: locking it, saving as the proof grows, and reporting."""
 
 import contextlib
 import time
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import saving_regularly
 from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.proof.prover import Prover
-from mustwin.gobang.proof.tree import Node, Tree, load_tree
+from mustwin.gobang.proof.tree import Tree, load_tree
 from mustwin.gobang.rules.board import Line, Rule, Rules
 from mustwin.gobang.tree_format import RESULT_NAMES, WIN, write_tree
 
@@ -52,7 +51,7 @@ def prove(
 
     def tell() -> None:
         nonlocal last_line
-        last_line, replies = time.monotonic(), min(prover.width, tree.rules.cells)
+        last_line, replies = time.monotonic(), min(prover.selector.width, tree.rules.cells)
         which = "all replies" if replies == tree.rules.cells else f"the best {replies} replies"
         size = counted(len(tree.nodes), "node")
         say(f"{duration_text(last_line - start)}, {size}: answering {which}.")
@@ -62,7 +61,7 @@ def prove(
             tell()
         return must_stop() or prover.bytes_used > most_bytes
 
-    save()  # A place that cannot be written is refused before the work.
+    save()  # A path that cannot be written is refused before the work.
     with saving_regularly(save, is_over) as must_end:
         prover.run(jobs, must_end, tell)
     if prover.bytes_used > most_bytes:
@@ -70,17 +69,13 @@ def prove(
 
 
 def figures(tree: Tree, line: Line) -> dict[str, Any]:
-    """Of what lies below a position, as far as it is kept."""
+    """The result and size of the tree below a position, without tries that a win made needless."""
     root = tree.node_of(line)
     nodes = list(tree.below([root]))
     return {
         "result": RESULT_NAMES[root.result],
         "moves": tree.rules.text(line),
         "nodes": len(nodes),
-        "proven_nodes": Counter(node.result for node in nodes)[WIN],
-        "leaves": sum(map(_leaves_of, nodes)),
+        "proven_nodes": sum(node.result == WIN for node in nodes),
+        "leaves": sum(int((node.answers > 0).sum()) + (node.strategy > 0) for node in nodes),
     }
-
-
-def _leaves_of(node: Node) -> int:
-    return int((node.answers > 0).sum()) + (node.strategy > 0)

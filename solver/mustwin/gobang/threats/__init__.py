@@ -1,4 +1,4 @@
 """The compiled threat search, VCF and VCT. It knows an attacker and a defender, and no colours.
 
-Neighbours use `searcher` and `strategy`, and compiled players also `board`, `vcf` and `ordering`.
+Neighbours use `searcher` and `strategy`; compiled players also `board`, `moves`, `vcf`, `ordering`.
 """

@@ -1,16 +1,16 @@
-"""One thread's board. Each window has a byte: the attacker's stones plus 16 times the defender's.
+"""One thread's board. A *window* is k cells in a row, and its *content* one byte: the attacker's
+stones in it plus 16 times the defender's. So windows are found by comparing bytes, 64 at a time.
 
-So all windows of a kind are found by comparing bytes, 64 at a time. A *five* is an empty cell on
-which a side would complete its row, and a *four* a move that makes one, whatever k is.
+A *five* is an empty cell that would complete a side's row, and a *four* a move that makes one,
+whatever k is.
 """
 
 import functools
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mustwin.core.jit import as_int, compiled, inlined, subroutine
+from mustwin.core.jit import Numbers, Struct, as_int, field, inlined, subroutine
 from mustwin.core.simd import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang.rules.board import MOST_K, MOST_SIDE, Rules, windows
 
@@ -23,33 +23,36 @@ MOST_FOURS = 16  # In one unbroken sequence.
 _WINDOWS = 4 * CELLS
 _BEYOND = CELLS  # Stands for all cells beyond the edge, and stays empty.
 
-_COUNTERS = (
-    *("key", "empty", "top", "stamp"),
-    *("fours_left", "was_cut"),  # Of the search by fours.
-    *("steps_left", "most_steps"),  # Of a replay.
-    *("visited", "limit"),  # Any thread may lower the limit, to stop a search.
-)
-BOARD = np.dtype(
-    [
-        *((name, "i8") for name in ("size", "k", "windows", *_COUNTERS)),
-        ("is_exact", "u1", 8),  # By side >> 4.
-        ("counts", "u1", _WINDOWS),
-        ("stones", "u1", CELLS + 1),
-        ("through_count", "u1", CELLS),
-        ("through", "u2", (CELLS, 4 * MOST_K)),
-        ("window_cells", "u2", (_WINDOWS, MOST_K)),
-        ("window_ends", "u2", (_WINDOWS, 2)),
-        ("codes", "i8", (2, CELLS)),
-        ("line", "i8", 2 * MOST_FOURS),  # Fours and their blocks.
-        ("marks", "i8", (MOST_FOURS + 1, CELLS)),  # Stamps, so that no cell is listed twice.
-        ("stack", "i8", 2 * CELLS * CELLS),  # Lists of cells, for each level of a recursion.
-    ],
-    align=True,
-)
+
+class Board(Struct):
+    size: int  # In cells.
+    k: int
+    windows: int
+    key: int  # The Zobrist hash of the stones.
+    empty: int  # The number of empty cells.
+    top: int  # Of the stack.
+    stamp: int  # New for each list of cells.
+    fours_left: int  # That the VCF search may still try.
+    was_cut: int  # Whether it met its limit of depth.
+    steps_left: int  # That the simulation of a strategy may still play.
+    most_steps: int
+    visited: int
+    limit: int  # On `visited`. Any thread may lower it, to stop a search.
+    is_exact: Numbers = field("u1", 8)  # By side >> 4, whether a row of more than k fails to win.
+    counts: Numbers = field("u1", _WINDOWS)  # Each window's content.
+    stones: Numbers = field("u1", CELLS + 1)  # A side, or 0.
+    through_count: Numbers = field("u1", CELLS)
+    through: Numbers = field("u2", (CELLS, 4 * MOST_K))  # By cell, the windows that contain it.
+    window_cells: Numbers = field("u2", (_WINDOWS, MOST_K))
+    window_ends: Numbers = field("u2", (_WINDOWS, 2))  # The cells just before and after.
+    codes: Numbers = field("i8", (2, CELLS))  # Zobrist's, by side >> 4 and cell.
+    line: Numbers = field("i8", 2 * MOST_FOURS)  # The last VCF: fours and their blocks in turn.
+    marks: Numbers = field("i8", (MOST_FOURS + 1, CELLS))  # Stamps, so no cell is listed twice.
+    stack: Numbers = field("i8", 2 * CELLS * CELLS)  # Lists of cells, one a level of recursion.
 
 
-def new_board(rules: Rules) -> NDArray[np.void]:
-    boards = np.zeros(1, BOARD)
+def new_board(rules: Rules) -> Any:
+    boards = Board.zeros(1)
     for name, value in _geometry(rules).items():
         boards[name] = value
     return boards
@@ -78,42 +81,14 @@ def _geometry(rules: Rules) -> dict[str, Any]:
     }
 
 
-@compiled
-def set_up(boards: NDArray[Any], line: NDArray[np.int64], first_side: int) -> None:
-    board = boards[0]
-    for cell in range(board.size):
-        if board.stones[cell]:
-            lift(board, cell, as_int(board.stones[cell]))
-    for ply in range(len(line)):
-        place(board, line[ply], BOTH - first_side if ply & 1 else first_side)
-
-
 @inlined
-def place(board: Any, cell: int, side: int) -> None:
-    board.stones[cell] = side
-    board.key ^= board.codes[side >> 4, cell]
-    board.empty -= 1
-    for number in range(board.through_count[cell]):
-        board.counts[board.through[cell, number]] += side
-
-
-@inlined
-def lift(board: Any, cell: int, side: int) -> None:
-    board.stones[cell] = 0
-    board.key ^= board.codes[side >> 4, cell]
-    board.empty += 1
-    for number in range(board.through_count[cell]):
-        board.counts[board.through[cell, number]] -= side
-
-
-@inlined
-def windows_with(board: Any, first: int, content: int) -> Any:
+def windows_with(board: Board, first: int, content: int) -> Any:
     """A bit for each of the 64 windows from `first` on."""
     return bytes_equal_to(start_of(board.counts), first, content)
 
 
 @subroutine
-def fives(board: Any, side: int) -> tuple[int, int]:
+def fives(board: Board, side: int) -> tuple[int, int]:
     """Two of a side's fives, or NONE for those that it lacks."""
     found = NONE
     for first in range(0, board.windows, 64):
@@ -131,36 +106,3 @@ def fives(board: Any, side: int) -> tuple[int, int]:
                         return found, cell
                     found = cell
     return found, NONE
-
-
-@inlined
-def begin_list(board: Any) -> Any:
-    """Starts a list of distinct cells on the stack, and returns where."""
-    board.stamp += 1
-    return board.top
-
-
-@inlined
-def add_to_list(board: Any, cell: int) -> None:
-    if board.marks[MOST_FOURS, cell] != board.stamp:
-        board.marks[MOST_FOURS, cell], board.stack[board.top] = board.stamp, cell
-        board.top += 1
-
-
-@subroutine
-def list_gaps(board: Any, content: int) -> None:
-    """Adds the empty cells of all windows with this content."""
-    for first in range(0, board.windows, 64):
-        bits = windows_with(board, first, content)
-        while bits:
-            window, bits = first + lowest_bit(bits), bits & bits - 1
-            for number in range(board.k):
-                if board.stones[board.window_cells[window, number]] == 0:
-                    add_to_list(board, board.window_cells[window, number])
-
-
-@inlined
-def list_empty_cells(board: Any) -> None:
-    for cell in range(board.size):
-        if board.stones[cell] == 0:
-            add_to_list(board, cell)

@@ -1,48 +1,40 @@
-"""Guesses: what a cell is worth to a side, and what a position is."""
+"""Move ordering and static evaluation: what a cell is worth to a side, and what a position is."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mustwin.core.jit import as_int, compiled, inlined, subroutine
+from mustwin.core.jit import Array, Numbers, as_int, compiled, inlined, subroutine
 from mustwin.core.simd import count_bits
-from mustwin.gobang.threats.board import (
-    ATTACKER,
-    BOTH,
-    CELLS,
-    DEFENDER,
-    NONE,
-    add_to_list,
-    begin_list,
-    list_empty_cells,
-    list_gaps,
-    windows_with,
-)
+from mustwin.gobang.threats import moves
+from mustwin.gobang.threats.board import ATTACKER, BOTH, CELLS, DEFENDER, NONE, Board, windows_with
 
-# By the stones that a window lacks, for one that the other side has not entered.
+# What a window with stones of only one side is worth, by the stones that it lacks.
 _TO_BUILD = np.array([0, 10_000, 26, 20, 12, 1, 1, 1, 1])
 _TO_BLOCK = np.array([0, 2_000, 40, 14, 5, 0, 0, 0, 0])
 _TO_HAVE = np.array([0, 90, 36, 9, 1, 0, 0, 0, 0])
 
+# The weights of `difficulty`, where a window with two of the attacker's stones counts 1. They are
+# rough: scripts/fit_difficulty.py, which fits them to real searches, finds the same signs but other
+# sizes, and either set explains only a small part of how the visits vary.
+OWN_THREE, OTHER_TWO, OTHER_THREE, ORDINARY_LEAD, SLOPE = 2, 0.2, 4, 15, 0.16
+
 
 @subroutine
-def merit(board: Any, cell: int, side: int, caution: int) -> int:
-    """`caution` is the weight of blocking, where 4 is the usual."""
+def merit(board: Board, cell: int, side: int, caution: int) -> int:
+    """What a move builds, weighted by 4, plus what it blocks, weighted by `caution`."""
     total = 0
     for number in range(board.through_count[cell]):
         content = as_int(board.counts[board.through[cell, number]])
-        own, other = (
-            (content & 15, content >> 4) if side == ATTACKER else (content >> 4, content & 15)
-        )
+        attackers, defenders = content & 15, content >> 4
+        own, other = (attackers, defenders) if side == ATTACKER else (defenders, attackers)
         total += 4 * _TO_BUILD[board.k - own] * (other == 0)
         total += caution * _TO_BLOCK[board.k - other] * (own == 0)
     return total
 
 
 @compiled
-def list_merits(boards: NDArray[Any], side: int, caution: int, merits: NDArray[np.int64]) -> None:
+def list_merits(boards: Array[Board], side: int, caution: int, merits: Numbers) -> None:
     """-1 for a cell that is taken."""
     board = boards[0]
     for cell in range(board.size):
@@ -50,21 +42,21 @@ def list_merits(boards: NDArray[Any], side: int, caution: int, merits: NDArray[n
 
 
 @subroutine
-def list_best(board: Any, side: int, forced: int, count: int) -> None:
+def list_best(board: Board, side: int, forced: int, count: int) -> None:
     """Lists so many cells, best first, or just the `forced` one."""
-    start = begin_list(board)
+    start = moves.begin_list(board)
     if forced != NONE:
-        add_to_list(board, forced)
+        moves.add_to_list(board, forced)
         return
     for stones in range(board.k - 2, 0, -1):
         if board.top - start < 2 * count:
-            list_gaps(board, side * stones)
-            list_gaps(board, (BOTH - side) * stones)
+            moves.list_gaps(board, side * stones)
+            moves.list_gaps(board, (BOTH - side) * stones)
     if board.top == start:
-        list_empty_cells(board)
+        moves.list_empty_cells(board)
     cells = board.stack[start : board.top]
     for number in range(len(cells)):
-        cells[number] += merit(board, cells[number], side, 4) * CELLS
+        cells[number] += merit(board, cells[number], side, 4) * CELLS  # To sort both as one.
     board.top = start + min(count, len(cells))
     for number in range(board.top - start):
         for other in range(number + 1, len(cells)):
@@ -74,7 +66,7 @@ def list_best(board: Any, side: int, forced: int, count: int) -> None:
 
 
 @inlined
-def windows_holding(board: Any, content: int) -> Any:
+def windows_holding(board: Board, content: int) -> int:
     count = 0
     for first in range(0, board.windows, 64):
         count += count_bits(windows_with(board, first, content))
@@ -82,8 +74,8 @@ def windows_holding(board: Any, content: int) -> Any:
 
 
 @subroutine
-def standing(board: Any, mover: int) -> int:
-    """The mover's, who counts for a little more."""
+def standing(board: Board, mover: int) -> int:
+    """The mover's windows less the other side's, weighted 3 to 2 since the mover acts first."""
     total = 0
     for stones in range(max(board.k - 4, 1), board.k):
         own = windows_holding(board, mover * stones)
@@ -93,21 +85,19 @@ def standing(board: Any, mover: int) -> int:
 
 
 @subroutine
-def difficulty(board: Any) -> float:
-    """How much work the attacker's proof may take, where 1 is ordinary.
-
-    The weights were fitted to the visits that searches of hard leaves took.
-    """
+def difficulty(board: Board) -> float:
+    """The visits that a proof may take, where 1 is ordinary: fewer as the attacker's lead grows."""
     twos, threes = board.k - 3, board.k - 2
-    own = windows_holding(board, ATTACKER * twos) + 2 * windows_holding(board, ATTACKER * threes)
-    other = 0.2 * windows_holding(board, DEFENDER * twos)
-    other += 4 * windows_holding(board, DEFENDER * threes)
-    return math.exp(-0.16 * max(min(own - other - 15, 40), -40))
+    own = windows_holding(board, ATTACKER * twos)
+    own += OWN_THREE * windows_holding(board, ATTACKER * threes)
+    other = OTHER_TWO * windows_holding(board, DEFENDER * twos)
+    other += OTHER_THREE * windows_holding(board, DEFENDER * threes)
+    return math.exp(-SLOPE * max(min(own - other - ORDINARY_LEAD, 40), -40))
 
 
 @subroutine
-def cannot_win(board: Any, side: int, has_the_move: bool) -> bool:
-    """By Erdos and Selfridge: the other side can then block every window."""
+def cannot_win(board: Board, side: int, has_the_move: bool) -> bool:
+    """Whether the other side can block every window, by the criterion of Erdos and Selfridge."""
     potential = 0
     for stones in range(board.k):
         potential += windows_holding(board, side * stones) << stones

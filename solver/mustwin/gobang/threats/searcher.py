@@ -4,40 +4,34 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mustwin.core.clock import MustStop
-from mustwin.core.jit import compiled
+from mustwin.core.jit import Array, Numbers, compiled
 from mustwin.gobang.rules.board import BLACK, Line, Rules
-from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, fives, new_board, set_up
-from mustwin.gobang.threats.extraction import extract
+from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, Board, fives, new_board
+from mustwin.gobang.threats.moves import set_up
 from mustwin.gobang.threats.ordering import list_merits
-from mustwin.gobang.threats.simulation import holds
-from mustwin.gobang.threats.strategy import FULL, Store
+from mustwin.gobang.threats.strategy import FULL, StrategyStore, Words, holds
 from mustwin.gobang.threats.vcf import find_fours
-from mustwin.gobang.threats.vct import EDGE, NODE, TALLY, Graph, deepen, start
+from mustwin.gobang.threats.vct import Edge, Graph, Node, Tally, deepen, extract, start
 from mustwin.gobang.tree_format import AT_ONCE
 
-# In place of a strategy.
+# Instead of a strategy.
 NOT_FOUND, NO_THREATS_WIN, CANNOT_WIN = 0, -2, -3
 
 MOST_EMPTY_IF_COMPLETE = 32
 GRAPH_NODES = 1 << 21
 _VISITS_A_SLICE = 200  # A few milliseconds.
-_MOST_REPLAYED = 30_000_000  # Transitions times cells, which is what a leaf costs the checker.
+_MOST_REPLAYED = 30_000_000  # Steps played times cells: a bound on the checker's work on a leaf.
 
 
 class Searcher:
-    def __init__(self, rules: Rules, store: Store) -> None:
+    def __init__(self, rules: Rules, store: StrategyStore) -> None:
         self.rules, self.store, self.boards = rules, store, new_board(rules)
         self.board: Any = self.boards[0]
         self.board["most_steps"] = _MOST_REPLAYED // rules.cells
-        self._graph = Graph(
-            np.zeros(1, TALLY),
-            np.zeros(GRAPH_NODES, NODE),
-            np.zeros(2 * GRAPH_NODES, EDGE),
-            np.zeros(GRAPH_NODES // 2, np.int32),
-        )
+        nodes, edges = Node.zeros(GRAPH_NODES), Edge.zeros(2 * GRAPH_NODES)
+        self._graph: Any = Graph(Tally.zeros(1), nodes, edges, np.zeros(GRAPH_NODES // 2, "i4"))
 
     def set_up(self, line: Line, attacker: int) -> None:
         """`attacker` is a colour."""
@@ -54,7 +48,7 @@ class Searcher:
         return None if cell == NONE else cell
 
     def wins_by_fours(self, side: int) -> bool:
-        """If it is that side's move."""
+        """Whether that side would win by VCF, if it had the move."""
         return self.five(side) is not None or _has_fours(self.boards, side)
 
     def ranked(self, side: int, caution: int) -> list[int]:
@@ -87,19 +81,17 @@ class Searcher:
         return int(node["step"]) or self._strategy_of(root)
 
     def _strategy_of(self, root: int) -> int:
-        store = self.store
+        store, graph = self.store, self._graph
         with store.lock:
-            while (
-                step := extract(self.boards, self._graph, store.words, store.index, root)
-            ) == FULL:
+            while (step := extract(self.boards, graph, store.words, store.index, root)) == FULL:
                 store.grow()
-        # This also keeps two positions with one hash from making a false proof.
+        # Simulating it refuses one too large to check, or one that rests on a hash collision.
         return self.first_that_holds([step])
 
 
 def warm_up() -> None:
-    """Compiles or loads all the code, by a win. In the main thread, Ctrl-C can interrupt that."""
-    searcher = Searcher(Rules(), Store())
+    """Compiles or loads all the code. Call it in the main thread, where Ctrl-C can interrupt it."""
+    searcher = Searcher(Rules(), StrategyStore())
     searcher.set_up(searcher.rules.read_cells("h8 a1 i8 a15 h9 o1"), BLACK)
     searcher.attack(_VISITS_A_SLICE, lambda: False)
     searcher.wins_by_fours(ATTACKER)
@@ -107,17 +99,17 @@ def warm_up() -> None:
 
 
 @compiled
-def _five(boards: NDArray[Any], side: int) -> int:
+def _five(boards: Array[Board], side: int) -> int:
     return fives(boards[0], side)[0]
 
 
 @compiled
-def _has_fours(boards: NDArray[Any], side: int) -> bool:
+def _has_fours(boards: Array[Board], side: int) -> bool:
     return find_fours(boards[0], side) > 0
 
 
 @compiled
-def _first_that_holds(boards: NDArray[Any], words: Any, steps: NDArray[np.int64]) -> int:
+def _first_that_holds(boards: Array[Board], words: Words, steps: Numbers) -> int:
     if fives(boards[0], ATTACKER)[0] != NONE:
         return AT_ONCE
     for step in steps:

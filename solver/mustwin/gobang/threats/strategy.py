@@ -1,7 +1,7 @@
-"""Strategies as arrays of words, in which equal steps are stored once.
+"""Strategies: a store that keeps equal steps once, and the test whether one wins in a new position.
 
-A step is named by the place of its first word, and only refers to earlier ones. `words[0]` counts
-the words in use.
+A *step* is the attacker's move, the step after each listed reply, and a default for the others. It
+is named by its index in `words`, and only refers to earlier ones. `words[0]` is the length in use.
 """
 
 import threading
@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin.core.jit import as_int, compiled, inlined, subroutine
-from mustwin.gobang.tree_format import AT_ONCE, DEFAULT, FIRST_PAIR, FIRST_STEP, PAIRS
+from mustwin.core.jit import Numbers, as_int, compiled, inlined, subroutine
+from mustwin.gobang.threats import moves
+from mustwin.gobang.threats.board import ATTACKER, DEFENDER, MOST_FOURS, NONE, Board, fives
+from mustwin.gobang.threats.vcf import list_spoilers
+from mustwin.gobang.tree_format import AT_ONCE, DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
 Words = NDArray[np.int32]
 
@@ -19,8 +22,8 @@ FULL = -1
 _LEAST_WORDS = 1 << 14
 
 
-class Store:
-    """Any thread may read `words`. It must fetch them anew after it learns of a step."""
+class StrategyStore:
+    """Any thread may read `words`. Growing replaces that array, so fetch it after the step."""
 
     def __init__(self, words: Words | None = None) -> None:
         self.lock = threading.Lock()  # For whoever adds steps.
@@ -44,13 +47,78 @@ class Store:
         return words[: words[0]]
 
 
+@compiled
+def holds(board: Board, words: Words, step: int) -> bool:
+    """Whether a strategy also wins on this board, where the attacker is to move and has no five.
+
+    Where the default is a VCF, only its spoilers are played. One too large to check does not hold.
+    """
+    board.steps_left = board.most_steps
+    return step >= FIRST_STEP and _holds(board, words, step, as_int(words[step + MOVE]))
+
+
+@compiled
+def _holds(board: Board, words: Words, step: int, move: int) -> bool:
+    board.steps_left -= 1
+    if board.stones[move] or board.steps_left < 0:
+        return False
+    moves.make_move(board, move, ATTACKER)
+    start, wins = board.top, False
+    if fives(board, DEFENDER)[0] == NONE:
+        wins = _list_replies(board, words, step)
+    for number in range(start, board.top):
+        if wins:
+            reply = board.stack[number]
+            moves.make_move(board, reply, DEFENDER)
+            after, counter = listed_after(words, step, reply), fives(board, DEFENDER)[0]
+            if after == 0 and counter != NONE:
+                wins = _holds(board, words, step, counter)
+            else:
+                after = after or as_int(words[step + DEFAULT])
+                wins = after != 0 and _holds(board, words, after, as_int(words[after + MOVE]))
+            moves.undo_move(board, reply, DEFENDER)
+    board.top = start
+    moves.undo_move(board, move, ATTACKER)
+    return wins
+
+
 @inlined
-def _length(words: Any, step: int) -> Any:
+def _list_replies(board: Board, words: Words, step: int) -> bool:
+    """Lists the replies that must be played. False if the step has failed already."""
+    moves.begin_list(board)
+    block, other = fives(board, ATTACKER)
+    if block != NONE:
+        if other == NONE:
+            moves.add_to_list(board, block)
+        return True
+    if words[step + DEFAULT] == 0:
+        moves.list_empty_cells(board)
+        return bool(board.empty > 0)
+    # A listed reply takes its own step, even where the default would do.
+    for pair in range(step + FIRST_PAIR, step + _length(words, step), 2):
+        if board.stones[words[pair]] == 0:
+            moves.add_to_list(board, words[pair])
+    return list_spoilers(board, _unpack_fours(board, words, words[step + DEFAULT]))
+
+
+@inlined
+def _unpack_fours(board: Board, words: Words, step: int) -> int:
+    for length in range(MOST_FOURS):
+        board.line[2 * length] = words[step + MOVE]
+        if words[step + PAIRS] != 1:
+            return length + 1
+        board.line[2 * length + 1], step = words[step + FIRST_PAIR], words[step + FIRST_PAIR + 1]
+    return MOST_FOURS
+
+
+@inlined
+def _length(words: Words, step: int) -> Any:
     return FIRST_PAIR + 2 * words[step + PAIRS]
 
 
 @inlined
-def listed_after(words: Any, step: int, reply: int) -> Any:
+def listed_after(words: Words, step: int, reply: int) -> int:
+    """The step that follows this reply, or 0 if it is not listed."""
     for pair in range(step + FIRST_PAIR, step + _length(words, step), 2):
         if words[pair] == reply:
             return as_int(words[pair + 1])
@@ -58,7 +126,7 @@ def listed_after(words: Any, step: int, reply: int) -> Any:
 
 
 @subroutine
-def add_step(words: Any, index: Any, move: int, default: int, pairs: Any) -> int:
+def add_step(words: Words, index: Words, move: int, default: int, pairs: Numbers) -> int:
     """`pairs` lists replies and their steps in turn. Returns FULL if it does not fit."""
     step = as_int(words[0])
     if step + FIRST_PAIR + len(pairs) > len(words):
@@ -73,7 +141,7 @@ def add_step(words: Any, index: Any, move: int, default: int, pairs: Any) -> int
 
 
 @subroutine
-def _indexed(words: Any, index: Any, step: Any) -> int:
+def _indexed(words: Words, index: Words, step: int) -> int:
     """An equal step that is already in the index, or else this one, which then is."""
     length, mixed = _length(words, step), 0
     for number in range(length):
@@ -87,17 +155,16 @@ def _indexed(words: Any, index: Any, step: Any) -> int:
             return as_int(index[slot])
         slot = slot + 1 & len(index) - 1
     index[slot] = step
-    return int(step)
+    return step
 
 
 @compiled
 def are_well_formed(words: Words, references: Words, cells: int, is_step: NDArray[np.bool]) -> bool:
-    """Other compiled code checks no bounds. `is_step` is scratch space, all false."""
+    """Checks a file's words, as no other compiled code checks bounds. `is_step` is all false."""
     is_step[0], step = True, FIRST_STEP
     while step < len(words):
-        if step + FIRST_PAIR > len(words) or not step + FIRST_PAIR <= step + _length(
-            words, step
-        ) <= len(words):
+        room = len(words) - step
+        if room < FIRST_PAIR or not FIRST_PAIR <= _length(words, step) <= room:
             return False
         for number in range(_length(words, step)):
             word = words[step + number]
@@ -128,26 +195,26 @@ def _index_all(words: Words, index: Words) -> None:
 
 
 @compiled
-def _compact(words: Words, references: Words, starts: Words, new_place: Words) -> None:
+def _compact(words: Words, references: Words, starts: Words, new_index: Words) -> None:
     count, step = 0, FIRST_STEP
     while step < len(words):
         starts[count] = step
         count, step = count + 1, step + _length(words, step)
     for reference in references:
-        new_place[max(reference, 0)] = True
+        new_index[max(reference, 0)] = True
     for step in starts[:count][::-1]:
-        if new_place[step]:
-            new_place[words[step + DEFAULT]] = True
+        if new_index[step]:
+            new_index[words[step + DEFAULT]] = True
             for pair in range(step + FIRST_PAIR, step + _length(words, step), 2):
-                new_place[words[pair + 1]] = True
-    new_place[0], new_place[AT_ONCE], used = 0, AT_ONCE, FIRST_STEP
+                new_index[words[pair + 1]] = True
+    new_index[0], new_index[AT_ONCE], used = 0, AT_ONCE, FIRST_STEP
     for step in starts[:count]:
-        length = _length(words, step) if new_place[step] else 0
+        length = _length(words, step) if new_index[step] else 0
         for number in range(length):
             word = words[step + number]
-            words[used + number] = new_place[word] if _is_reference(number) else word
-        new_place[step], used = used, used + length
+            words[used + number] = new_index[word] if _is_reference(number) else word
+        new_index[step], used = used, used + length
     words[0] = used
     for number in range(len(references)):
         if references[number] > 0:
-            references[number] = new_place[references[number]]
+            references[number] = new_index[references[number]]

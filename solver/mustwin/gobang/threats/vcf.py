@@ -1,20 +1,16 @@
 """Victory by continuous fours (VCF), and the replies that could spoil one."""
 
-from typing import Any
-
 from mustwin.core.jit import as_int, compiled, inlined, subroutine
 from mustwin.core.simd import lowest_bit
+from mustwin.gobang.threats import moves
 from mustwin.gobang.threats.board import (
     ATTACKER,
     BOTH,
     DEFENDER,
     MOST_FOURS,
     NONE,
-    add_to_list,
+    Board,
     fives,
-    lift,
-    list_gaps,
-    place,
     windows_with,
 )
 
@@ -22,7 +18,7 @@ _MOST_TRIES = 300
 
 
 @compiled
-def find_fours(board: Any, side: int) -> int:
+def find_fours(board: Board, side: int) -> int:
     """Puts a win into `board.line` and returns its number of fours, or 0. `side` has no five.
 
     It may miss one: each four after the first must use the one before, or block a five.
@@ -36,7 +32,7 @@ def find_fours(board: Any, side: int) -> int:
 
 
 @compiled
-def _extend(board: Any, side: int, ply: int, most: int) -> int:
+def _extend(board: Board, side: int, ply: int, most: int) -> int:
     forced, also_forced = fives(board, BOTH - side)
     if also_forced != NONE:
         return 0
@@ -54,24 +50,24 @@ def _extend(board: Any, side: int, ply: int, most: int) -> int:
                     continue
                 board.marks[ply, cell], board.line[2 * ply] = stamp, cell
                 board.fours_left -= 1
-                place(board, cell, side)
+                moves.make_move(board, cell, side)
                 block, other = fives(board, side)
                 length = ply + 1 if other != NONE else 0
                 if block != NONE and other == NONE and ply + 1 == most:
                     board.was_cut = True
                 elif block != NONE and other == NONE:
                     board.line[2 * ply + 1] = block
-                    place(board, block, BOTH - side)
+                    moves.make_move(board, block, BOTH - side)
                     length = _extend(board, side, ply + 1, most)
-                    lift(board, block, BOTH - side)
-                lift(board, cell, side)
+                    moves.undo_move(board, block, BOTH - side)
+                moves.undo_move(board, cell, side)
                 if length:
                     return length
     return 0
 
 
 @inlined
-def _contains(board: Any, window: int, cell: int) -> bool:
+def _contains(board: Board, window: int, cell: int) -> bool:
     found = cell == NONE
     for number in range(board.k):
         found |= board.window_cells[window, number] == cell
@@ -79,30 +75,30 @@ def _contains(board: Any, window: int, cell: int) -> bool:
 
 
 @subroutine
-def list_spoilers(board: Any, length: int) -> bool:
+def list_spoilers(board: Board, length: int) -> bool:
     """Whether the attacker's fours in `board.line` win if the defender passes first.
 
-    If so, it has added each reply that could change that. Any other touches no cell that they use,
-    and lies in no window where, with the blocks, it would give the defender a five.
+    If so, it has listed each *spoiler*: a reply on a cell that the fours use, or in a window where,
+    with the forced blocks, it could give the defender a five. No other reply can stop them.
     """
     placed, wins = 0, False
     while placed < 2 * length and board.stones[board.line[placed]] == 0:
-        list_gaps(board, DEFENDER * (board.k - 2))
-        add_to_list(board, board.line[placed])
-        place(board, board.line[placed], ATTACKER)
+        moves.list_gaps(board, DEFENDER * (board.k - 2))
+        moves.add_to_list(board, board.line[placed])
+        moves.make_move(board, board.line[placed], ATTACKER)
         placed += 1
         block, other = fives(board, ATTACKER)
         if block == NONE or fives(board, DEFENDER)[0] != NONE:
             break
-        add_to_list(board, block)
+        moves.add_to_list(board, block)
         if other != NONE:
-            add_to_list(board, other)
+            moves.add_to_list(board, other)
             wins = True
             break
         if placed + 1 == 2 * length or block != board.line[placed]:
             break
-        place(board, block, DEFENDER)
+        moves.make_move(board, block, DEFENDER)
         placed += 1
     for ply in range(placed):
-        lift(board, board.line[ply], DEFENDER if ply & 1 else ATTACKER)
+        moves.undo_move(board, board.line[ply], DEFENDER if ply & 1 else ATTACKER)
     return wins

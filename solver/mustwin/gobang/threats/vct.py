@@ -1,62 +1,74 @@
 """Victory by continuous threats (VCT): a depth-first proof-number search, on a graph in memory.
 
-A *threat* is a four, or a move after which the attacker would win by fours if the defender passed.
-The defender then tries each reply that could spoil that, which includes all its own fours. Where
-few cells are left the search is *complete*: it tries every move, so its failures are proofs too.
+A *threat* is a four, or a move after which the attacker would win by fours (VCF) if the defender
+passed. The attacker, X, needs one threat that wins (an OR node) against every reply that could
+spoil its VCF, the defender's own fours included (an AND node). Here O's stones are in the corners:
+
+    9  . . . . . .     OR (0, inf)                    Each node has (proof, disproof).
+    8  . X X . . .      +- h5  AND (102, 64)          A first guess, and never expanded.
+    7  . . . X . .      +- g7  AND (0, inf)           It threatens an open four.
+    6  . . . X . .              +- j4  OR (0, inf)    VCF: e9.
+    5  . . . . . .              +- i5  OR (0, inf)    h8 wins: a VCF follows h4, h5 and h9.
+    4  . . . . . .              +- e9  OR (0, inf)    The same.
+       e f g h i j
+
+An OR node has its children's least proof number and the sum of their disproof numbers, and an AND
+node the reverse. The search descends to the child with the least, which is the cheapest to settle.
+
+Contract: the attacker is to move in an unfinished game; call `start`, then `deepen`. If the root's
+proof number is 0, it wins against every defence, and `extract` gives the strategy. If its disproof
+number is 0, these threats do not win, but other moves may; only a *complete* search, which tries
+every move, shows that none does. Both trust 63-bit hashes. Guides and guesses only steer the work.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from mustwin.core.jit import as_int, compiled, inlined, subroutine
-from mustwin.gobang.threats.board import (
-    ATTACKER,
-    CELLS,
-    DEFENDER,
-    NONE,
-    add_to_list,
-    begin_list,
-    fives,
-    lift,
-    list_empty_cells,
-    list_gaps,
-    place,
-)
+from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field, inlined, subroutine
+from mustwin.gobang.threats import moves
+from mustwin.gobang.threats.board import ATTACKER, CELLS, DEFENDER, NONE, Board, fives
 from mustwin.gobang.threats.ordering import cannot_win, difficulty
-from mustwin.gobang.threats.simulation import holds
-from mustwin.gobang.threats.strategy import listed_after
+from mustwin.gobang.threats.strategy import FULL, Words, add_step, holds, listed_after
 from mustwin.gobang.threats.vcf import find_fours, list_spoilers
 from mustwin.gobang.tree_format import AT_ONCE, MOVE
 
 INFINITE = 1 << 40
 UNEXPANDED = -1
 _UNIT = 64  # The proof number of an ordinary position.
-_REPLIES_TO_A_FOUR = 2  # There is only one, but most fours lead nowhere.
+_REPLIES_TO_A_FOUR = 2  # A four has one reply, but is rated as if more: most fours lead nowhere.
 
-NODE = np.dtype(
-    [
-        *((name, "i8") for name in ("key", "proof", "disproof")),
-        *((name, "i4") for name in ("first_edge", "edges", "next_alike")),
-        ("guide", "i4"),  # A step that won in a like position, to try first.
-        ("step", "i4"),  # That is known to win here.
-    ],
-    align=True,
-)
-EDGE = np.dtype([("move", "i4"), ("node", "i4")])
-TALLY = np.dtype([(name, "i8") for name in ("nodes", "edges", "buckets", "is_complete")])
+
+class Node(Struct):
+    key: int
+    proof: int  # The estimated work to prove the attacker's win: 0 once it is proved.
+    disproof: int  # The same, to refute it.
+    first_edge: int = field("i4")
+    edges: int = field("i4")  # How many, or UNEXPANDED.
+    next_in_bucket: int = field("i4")
+    guide: int = field("i4")  # A step that won in a similar position, to try first.
+    step: int = field("i4")  # One that is known to win here.
+
+
+class Edge(Struct):
+    move: int = field("i4")
+    node: int = field("i4")
+
+
+class Tally(Struct):
+    nodes: int  # In use, as are `edges` and `buckets`.
+    edges: int
+    buckets: int
+    is_complete: bool
 
 
 class Graph(NamedTuple):
-    tally: Any
-    nodes: Any
-    edges: Any
-    buckets: Any
+    tally: Array[Tally]
+    nodes: Array[Node]
+    edges: Array[Edge]
+    buckets: Numbers  # A hash table of nodes by key, so that transpositions share one.
 
 
 @compiled
-def start(boards: NDArray[Any], graph: Graph, words: Any, guide: int) -> int:
+def start(boards: Array[Board], graph: Graph, words: Words, guide: int) -> int:
     """Empties the graph, and returns the node of the board, with the attacker to move."""
     tally = graph.tally[0]
     tally.nodes, tally.edges = 1, 0
@@ -66,21 +78,17 @@ def start(boards: NDArray[Any], graph: Graph, words: Any, guide: int) -> int:
 
 
 @compiled
-def deepen(boards: NDArray[Any], graph: Graph, words: Any, root: int) -> None:
+def deepen(boards: Array[Board], graph: Graph, words: Words, root: int) -> None:
     """Until the root is settled, the board's limit is reached, or the graph is full."""
-    _visit(boards[0], graph, words, root, as_int(ATTACKER), as_int(INFINITE), as_int(INFINITE))
+    _visit(boards[0], graph, words, root, as_int(ATTACKER), (as_int(INFINITE), as_int(INFINITE)))
 
 
 @compiled
 def _visit(
-    board: Any,
-    graph: Graph,
-    words: Any,
-    number: int,
-    side: int,
-    most_proof: int,
-    most_disproof: int,
+    board: Board, graph: Graph, words: Words, number: int, side: int, thresholds: tuple[int, int]
 ) -> None:
+    """Works below a node until its proof or its disproof number is up to its threshold."""
+    most_proof, most_disproof = thresholds
     node, attacks = graph.nodes[number], side == ATTACKER
     if node.edges == UNEXPANDED and node.proof and node.disproof:
         tally = graph.tally[0]
@@ -89,7 +97,7 @@ def _visit(
             return
         _expand(board, graph, words, node, side)
     while node.proof and node.disproof:
-        # The mover needs one child, and the other side all.
+        # The mover's number is the least of its children's, and the other side's is their sum.
         best, least, second, total = 0, INFINITE, INFINITE, 0
         for edge in range(node.first_edge, node.first_edge + node.edges):
             child = graph.nodes[graph.edges[edge].node]
@@ -101,40 +109,38 @@ def _visit(
                 second = min(second, own)
         total = INFINITE if least == 0 else min(total, INFINITE - 1)
         node.proof, node.disproof = (least, total) if attacks else (total, least)
-        if (
-            node.proof >= most_proof
-            or node.disproof >= most_disproof
-            or board.visited >= board.limit
-        ):
+        is_past_threshold = node.proof >= most_proof or node.disproof >= most_disproof
+        if is_past_threshold or board.visited >= board.limit:
             return
         move, next_number = as_int(graph.edges[best].move), as_int(graph.edges[best].node)
+        # Half more than the second best, or the search would keep switching between the two.
         child, patience = graph.nodes[next_number], second + second // 2 + 1
         if attacks:
             limits = min(most_proof, patience), most_disproof - total + child.disproof
         else:
             limits = most_proof - total + child.proof, min(most_disproof, patience)
-        place(board, move, side)
-        _visit(board, graph, words, next_number, ATTACKER + DEFENDER - side, limits[0], limits[1])
-        lift(board, move, side)
+        moves.make_move(board, move, side)
+        _visit(board, graph, words, next_number, ATTACKER + DEFENDER - side, limits)
+        moves.undo_move(board, move, side)
 
 
 @subroutine
-def _expand(board: Any, graph: Graph, words: Any, node: Any, side: int) -> None:
+def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> None:
     tally, top, other = graph.tally[0], board.top, ATTACKER + DEFENDER - side
     board.visited += 1
     is_forced = _list_moves(board, side, tally.is_complete)
     node.first_edge, node.edges = tally.edges, 0
     for number in range(top, board.top):
         move, guide = board.stack[number], as_int(node.guide)
-        place(board, move, side)
+        moves.make_move(board, move, side)
         if guide and side == ATTACKER and not is_forced and words[guide + MOVE] != move:
             guide = 0
         elif guide and side == DEFENDER:
-            # After a four that the guide does not know, it applies again.
+            # If the reply is a four that the guide does not list, keep the guide for the block.
             is_four = fives(board, DEFENDER)[0] != NONE
             guide = listed_after(words, guide, move) or guide * is_four
         child = _node_for(board, graph, words, other, guide)
-        lift(board, move, side)
+        moves.undo_move(board, move, side)
         wanted, unwanted = graph.nodes[child].proof, graph.nodes[child].disproof
         if side == DEFENDER or unwanted:
             graph.edges[tally.edges].move, graph.edges[tally.edges].node = move, child
@@ -145,32 +151,32 @@ def _expand(board: Any, graph: Graph, words: Any, node: Any, side: int) -> None:
 
 
 @inlined
-def _list_moves(board: Any, side: int, is_complete: bool) -> bool:
+def _list_moves(board: Board, side: int, is_complete: bool) -> bool:
     """Returns whether the move is forced."""
     block = fives(board, ATTACKER + DEFENDER - side)[0]
     length = find_fours(board, as_int(ATTACKER)) if block == NONE and side == DEFENDER else 0
-    begin_list(board)
+    moves.begin_list(board)
     if block != NONE:
-        add_to_list(board, block)
+        moves.add_to_list(board, block)
     elif length:
         list_spoilers(board, length)
     elif is_complete:
-        list_empty_cells(board)
+        moves.list_empty_cells(board)
     else:
-        list_gaps(board, ATTACKER * (board.k - 2))
-        list_gaps(board, ATTACKER * (board.k - 3))
-    return bool(block != NONE)
+        moves.list_gaps(board, ATTACKER * (board.k - 2))
+        moves.list_gaps(board, ATTACKER * (board.k - 3))
+    return block != NONE
 
 
 @subroutine
-def _node_for(board: Any, graph: Graph, words: Any, side: int, guide: int) -> int:
+def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int) -> int:
     tally = graph.tally[0]
     bucket = board.key & tally.buckets - 1
     number = as_int(graph.buckets[bucket])
     while number and graph.nodes[number].key != board.key:
-        number = as_int(graph.nodes[number].next_alike)
+        number = as_int(graph.nodes[number].next_in_bucket)
     if number:
-        return int(number)
+        return number
     number = tally.nodes
     node = graph.nodes[number]
     node.key, node.edges, node.guide, node.step = board.key, UNEXPANDED, guide, 0
@@ -179,13 +185,14 @@ def _node_for(board: Any, graph: Graph, words: Any, side: int, guide: int) -> in
     else:
         proof, disproof = _before_defence(board, guide, tally.is_complete)
     node.proof, node.disproof = proof, disproof
-    node.next_alike, graph.buckets[bucket] = graph.buckets[bucket], number
+    node.next_in_bucket, graph.buckets[bucket] = graph.buckets[bucket], number
     tally.nodes += 1
-    return int(number)
+    return number
 
 
 @inlined
-def _before_attack(board: Any, words: Any, node: Any, is_complete: bool) -> tuple[int, int]:
+def _before_attack(board: Board, words: Words, node: Node, is_complete: bool) -> tuple[int, int]:
+    """A new OR node's proof and disproof numbers. `_before_defence` gives an AND node's."""
     if fives(board, ATTACKER)[0] != NONE:
         node.step = AT_ONCE
     elif fives(board, DEFENDER)[1] != NONE or (is_complete and cannot_win(board, ATTACKER, True)):
@@ -198,7 +205,7 @@ def _before_attack(board: Any, words: Any, node: Any, is_complete: bool) -> tupl
 
 
 @inlined
-def _before_defence(board: Any, guide: int, is_complete: bool) -> tuple[int, int]:
+def _before_defence(board: Board, guide: int, is_complete: bool) -> tuple[int, int]:
     block, other = fives(board, ATTACKER)
     if fives(board, DEFENDER)[0] != NONE or board.empty == 0:
         return INFINITE, 0
@@ -213,7 +220,51 @@ def _before_defence(board: Any, guide: int, is_complete: bool) -> tuple[int, int
         length = find_fours(board, as_int(ATTACKER))
         if length == 0 and not is_complete:
             return INFINITE, 0
-        top = begin_list(board)
+        top = moves.begin_list(board)
         list_spoilers(board, length)
         replies, board.top = board.top - top if length else board.empty, top
     return 1 if guide else int(_UNIT * replies * difficulty(board)) + 1, _UNIT
+
+
+@compiled
+def extract(boards: Array[Board], graph: Graph, words: Words, index: Words, number: int) -> int:
+    """Stores a proven OR node's strategy, and returns its first step. After FULL, call it again."""
+    board, node = boards[0], graph.nodes[number]
+    if node.step > 0:
+        return as_int(node.step)
+    if node.edges == UNEXPANDED:
+        return _store_fours(board, words, index)
+    edge = node.first_edge
+    while graph.nodes[graph.edges[edge].node].proof:
+        edge += 1
+    move, defence = as_int(graph.edges[edge].move), graph.nodes[graph.edges[edge].node]
+    moves.make_move(board, move, ATTACKER)
+    default = _store_fours(board, words, index) if fives(board, ATTACKER)[0] == NONE else 0
+    top, is_full = board.top, default == FULL
+    for edge in range(defence.first_edge, defence.first_edge + defence.edges):
+        reply = as_int(graph.edges[edge].move)
+        moves.make_move(board, reply, DEFENDER)
+        if fives(board, DEFENDER)[0] != NONE or not holds(board, words, default):
+            step = extract(boards, graph, words, index, as_int(graph.edges[edge].node))
+            board.stack[board.top], board.stack[board.top + 1] = reply, step
+            board.top += 2
+            is_full |= step == FULL
+        moves.undo_move(board, reply, DEFENDER)
+        if is_full:
+            break
+    moves.undo_move(board, move, ATTACKER)
+    step = FULL if is_full else add_step(words, index, move, default, board.stack[top : board.top])
+    board.top, node.step = top, step
+    return step
+
+
+@subroutine
+def _store_fours(board: Board, words: Words, index: Words) -> int:
+    """The attacker's win by fours, or 0 if there is none."""
+    step, pair = 0, board.stack[board.top : board.top + 2]
+    for ply in range(find_fours(board, as_int(ATTACKER)) - 1, -1, -1):
+        pair[0], pair[1] = board.line[2 * ply + 1], step
+        step = add_step(words, index, board.line[2 * ply], 0, pair[: 2 if step else 0])
+        if step == FULL:
+            break
+    return step
