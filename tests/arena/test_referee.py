@@ -17,6 +17,8 @@ from mustwin.arena.tournament import Tournament, bracket, rounds_of
 class RaceToTen:
     """Roll 1-3, then take that many steps or just one. Two totals of nine are a draw."""
 
+    either_seat_starts = True
+
     def arrange(self, player, seat, is_first):
         return None
 
@@ -136,7 +138,7 @@ def test_statistics_match_fixed_numbers():
 def test_a_series_has_the_contests_first_moves_and_ends_at_four_wins():
     lengths = set()
     for seed in range(60):
-        games = list(CONDITIONS._replace(seed=str(seed)).series([Eager(), Eager()], None))
+        games = list(CONDITIONS._replace(seed=str(seed)).series([Eager(), Eager()]))
         assert [p.game.first_seat for p in games] == [0, 1, 1, 0, 0, 1, 1][: len(games)]
         lead = abs(sum(2 * played.score - 1 for played in games))
         assert len(games) == 7 or 0 < lead - (7 - len(games)) <= 2

@@ -8,7 +8,7 @@ import pytest
 from mustwin.arena.archive import Archive
 from mustwin.ewn import BadInputError
 from mustwin.ewn.records.reader import RecordError, read_records
-from mustwin.ewn.records.record import Ply, Record, record_text
+from mustwin.ewn.records.record import Ply, Record, record_file, record_text
 from mustwin.ewn.rules.setups import random_setup, starting_position
 from support import ROOT, ewn
 
@@ -102,9 +102,9 @@ def test_written_games_read_back():
 
 def test_names_stay_text(tmp_path):
     names = ["../../" + "棋" * 99, '=1+1;=2\nR:A1-1\x1b[2J]<>:"|?*\\']
-    archive = Archive(tmp_path / "records", "utf-8")
-    path = archive.save(read(CLEAN)[0]._replace(red=names[0], blue=names[1]))
-    assert path.parent == archive.folder
+    archive = Archive(tmp_path / "records")
+    archive.save(record_file(read(CLEAN)[0]._replace(red=names[0], blue=names[1]), "utf-8"))
+    (path,) = archive.folder.iterdir()
     assert not set(path.name) & set('<>:"/\\|?*\n\x1b')
     assert read(path.read_text("utf-8"))[0].plies == read(CLEAN)[0].plies
     archive.save_standings([{"name": name} for name in names])

@@ -53,7 +53,9 @@ class Conditions(NamedTuple):
         game = referee(self.rules, seated, pair % 2, seed, self.control, spectators[swapped])
         return Played(pair, bool(swapped), game)
 
-    def series(self, players: Sequence[Player], spectators: Spectators) -> Iterator[Played]:
+    def series(
+        self, players: Sequence[Player], spectators: Spectators = (None, None)
+    ) -> Iterator[Played]:
         """Best of seven: it ends once a side cannot be caught."""
         lead = 0.0
         for number, first_seat in enumerate(SERIES_FIRST_SEATS):

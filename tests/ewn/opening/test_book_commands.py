@@ -108,7 +108,7 @@ def test_the_book_knows_a_position_under_every_symmetry(main_line):
 
 
 def test_a_killed_build_goes_on_from_its_last_save(tmp_path):
-    script = "from mustwin._core import checkpoints as c; c.SECONDS_BETWEEN_SAVES = 0.2\n"
+    script = "from mustwin.core import threads as c; c.SECONDS_BETWEEN_SAVES = 0.2\n"
     script += "from mustwin.ewn.cli import main; main()"
     arguments = ("book", "build", "--tables", tmp_path, "--json")
     process, path = (

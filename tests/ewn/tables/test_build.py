@@ -119,7 +119,7 @@ def test_a_disk_that_fills_leaves_only_whole_tables(folder, step):
     script = f"""
 import resource, sys
 from mustwin.ewn.cli import main
-from mustwin.ewn.tables._draft import TableWriter
+from mustwin.ewn.tables.storage.writer import TableWriter
 step = TableWriter.{step}
 def step_until_full(self, *arguments):
     if self.layout.spec.material == "2v2":

@@ -9,7 +9,7 @@ from mustwin.gobang.tree_format import NOT_EXAMINED, UNKNOWN, WIN
 
 
 def add_line(tree: Tree, position: Position) -> None:
-    """Black's moves will be tried first, and White's replies answered first."""
+    """Black's moves will rank first among their siblings, and White's replies get nodes."""
     line = position.line[: -1 if position.is_over else None]
     for plies in range(len(line) + 1):
         tree.node_of(line[:plies])

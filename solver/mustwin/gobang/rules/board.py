@@ -51,9 +51,9 @@ class Rules(NamedTuple):
         is_on_board = 0 <= column < self.columns and 0 <= row < self.rows
         return row * self.columns + column if is_on_board else None
 
-    def along(self, cell: int, direction: tuple[int, int], steps: int) -> int | None:
+    def along(self, cell: int, direction: tuple[int, int], distance: int) -> int | None:
         row, column = divmod(cell, self.columns)
-        return self.cell_at(column + steps * direction[0], row + steps * direction[1])
+        return self.cell_at(column + distance * direction[0], row + distance * direction[1])
 
     def name(self, cell: int) -> str:
         return f"{COLUMN_NAMES[cell % self.columns]}{cell // self.columns + 1}"

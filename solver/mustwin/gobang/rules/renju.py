@@ -11,9 +11,9 @@ def run_length(rules: Rules, own: Set[int], cell: int, direction: Direction) -> 
     """Of the unbroken row through a cell, which is counted as one's own."""
     length = 1
     for sense in (1, -1):
-        steps = sense
-        while rules.along(cell, direction, steps) in own:
-            length, steps = length + 1, steps + sense
+        distance = sense
+        while rules.along(cell, direction, distance) in own:
+            length, distance = length + 1, distance + sense
     return length
 
 
@@ -41,14 +41,14 @@ def foul(rules: Rules, black: Set[int], white: Set[int], cell: int) -> str | Non
 def _gaps(
     rules: Rules, black: Set[int], white: Set[int], cell: int, direction: Direction
 ) -> dict[int, int]:
-    """The empty cells at the two ends of the row through a cell, by their steps from it."""
+    """The empty cells at the two ends of the row through a cell, by their distance from it."""
     gaps = {}
     for sense in (1, -1):
-        steps = sense
-        while (end := rules.along(cell, direction, steps)) in black:
-            steps += sense
+        distance = sense
+        while (end := rules.along(cell, direction, distance)) in black:
+            distance += sense
         if end is not None and end not in white:
-            gaps[steps] = end
+            gaps[distance] = end
     return gaps
 
 
@@ -56,7 +56,9 @@ def _completions(
     rules: Rules, black: Set[int], white: Set[int], cell: int, direction: Direction
 ) -> list[int]:
     gaps = _gaps(rules, black, white, cell, direction)
-    return [steps for steps, gap in gaps.items() if run_length(rules, black, gap, direction) == 5]
+    return [
+        distance for distance, gap in gaps.items() if run_length(rules, black, gap, direction) == 5
+    ]
 
 
 def _is_straight(completions: list[int]) -> bool:
