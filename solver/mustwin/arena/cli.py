@@ -135,12 +135,13 @@ class MatchCommand(abc.ABC):
             if self._games <= games:
                 advance(1)
 
+        jobs = self.jobs or all_cores()
         control = TimeControl(self.move_seconds, self.game_seconds)
         conditions = Conditions(self.rules, str(self.seed), control, self.exchanges_seats)
         try:
             with (
                 terminating_like_ctrl_c(),
-                Runner(conditions, entrants, self.jobs or all_cores(), on_game) as runner,
+                Runner(conditions, entrants, jobs, on_game, bool(self.archive)) as runner,
                 progress("Playing", games * self.shows_progress, "games") as advance,
             ):
                 runner.on_turn = self._on_turn(is_slow=True)

@@ -1,13 +1,43 @@
 """Another program that answers in lines. Its faults are forfeits."""
 
 import contextlib
+import itertools
 import queue
+import re
 import subprocess
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import IO
 
 from mustwin.arena.referee import Forfeit, ForfeitError
+from mustwin.core.clock import POLL_SECONDS, Deadline
 from mustwin.core.process import Child
+
+_SECONDS_FOR_LAST_WORDS = 0.25  # They may still be in the pipe.
+# Several CRs are one end, because Windows turns a printed CR LF into CR CR LF.
+_LINE_END, _REST_OF_END = re.compile(rb"\r+\n?|\n"), re.compile(rb"\A\r*\n?")
+
+
+def read_lines(stream: IO[bytes], most_bytes: int) -> Iterator[bytes]:
+    """Yields each line of an unbuffered stream as soon as it ends, with LF for its end.
+
+    Of one with more than `most_bytes`, only so much is yielded as shows that.
+    """
+    begun, follows_cr, is_dropping = b"", False, False
+    while data := stream.read(1 << 16):
+        fresh = _REST_OF_END.sub(b"", data) if follows_cr else data
+        follows_cr = data.endswith(b"\r")
+        *lines, begun = _LINE_END.split(begun + fresh)
+        for line in lines:
+            if not is_dropping:
+                yield (line + b"\n")[: most_bytes + 1]
+            is_dropping = False
+        if len(begun) > most_bytes:
+            if not is_dropping:
+                yield begun[: most_bytes + 1]
+            begun, is_dropping = b"", True
+    if begun and not is_dropping:
+        yield begun
 
 
 class Program:
@@ -31,10 +61,9 @@ class Program:
         """A thread gives timeouts on Windows too. It keeps no more than a game can need."""
         assert self._child.process.stdout
         with self._child.process.stdout as output:
-            while most_replies and (line := output.readline(self._most_line_bytes + 1)):
-                if not is_remark(line):
-                    self._replies.put(line)
-                    most_replies -= 1
+            lines = read_lines(output, self._most_line_bytes)
+            for reply in itertools.islice(itertools.filterfalse(is_remark, lines), most_replies):
+                self._replies.put(reply)
         self._replies.put(b"")
 
     def tell(self, command: str) -> None:
@@ -46,11 +75,9 @@ class Program:
     def ask(self, command: str, seconds: float) -> bytes:
         asked, process = f"'{command.split()[0]}'", self._child.process
         self.tell(command)
-        try:
-            line = self._replies.get(timeout=max(seconds, 0))
-        except queue.Empty:
-            detail = f"did not answer {asked} in {seconds:.3g} s"
-            raise ForfeitError(Forfeit.TIMEOUT, detail) from None
+        line = self._next_reply(Deadline(seconds))
+        if line is None:
+            raise ForfeitError(Forfeit.TIMEOUT, f"did not answer {asked} in {seconds:.3g} s")
         if not line:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(1)
@@ -60,6 +87,18 @@ class Program:
             detail = f"sent a line of more than {self._most_line_bytes} bytes"
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail)
         return line
+
+    def _next_reply(self, deadline: Deadline) -> bytes | None:
+        """Empty if the program has ended, even if a child of it keeps the pipe open."""
+        while self._child.process.poll() is None:
+            with contextlib.suppress(queue.Empty):
+                return self._replies.get(timeout=min(deadline.seconds_left, POLL_SECONDS))
+            if deadline() and self._child.process.poll() is None:
+                return None
+        try:
+            return self._replies.get(timeout=_SECONDS_FOR_LAST_WORDS)
+        except queue.Empty:
+            return b""
 
     def stop(self, farewell: str) -> None:
         self.tell(farewell)

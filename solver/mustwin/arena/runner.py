@@ -14,6 +14,7 @@ from mustwin.arena.players import Player
 from mustwin.arena.referee import Game, Turn, dismiss
 from mustwin.arena.statistics import Standings, Tally
 from mustwin.arena.workers import Workers
+from mustwin.core.clock import uninterrupted
 
 _log = logging.getLogger("mustwin")
 
@@ -25,12 +26,23 @@ class Runner:
     """Matches between different entrants may be played on several threads at once."""
 
     def __init__(
-        self, conditions: Conditions, entrants: Sequence[Entrant], jobs: int, on_game: OnGame
+        self,
+        conditions: Conditions,
+        entrants: Sequence[Entrant],
+        jobs: int,
+        on_game: OnGame,
+        is_recorded: bool = False,
     ) -> None:
+        """If games are recorded, some speed is given up so that an interruption loses none."""
+        self._reporting_whole = uninterrupted if is_recorded else contextlib.nullcontext
         self.entrants, self.standings = entrants, Standings([each.name for each in entrants])
         self.is_knockout = False  # Its games do not count in the standings.
         self.on_turn: OnTurn | None = None  # Games that are watched stay in this process.
-        self._conditions, self._workers, self._on_game = conditions, Workers(jobs), on_game
+        self._conditions, self._workers, self._on_game = (
+            conditions,
+            Workers(jobs, is_recorded),
+            on_game,
+        )
         self._players: dict[uuid.UUID, Player] = {}
         self._warned: set[str] = set()
         self._reporting, self._is_over = threading.Lock(), False
@@ -77,7 +89,7 @@ class Runner:
     def _report(self, pair: Sequence[Entrant], tally: Tally, played: Played) -> bool:
         """Returns whether the match goes on."""
         names = [entrant.name for entrant in pair[:: -1 if played.swapped else 1]]
-        with self._reporting:
+        with self._reporting_whole(), self._reporting:
             if self._is_over:  # This thread's game was cut short by an interruption.
                 return False
             tally.add(played)

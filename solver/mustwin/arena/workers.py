@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from mustwin.arena.pairing import Conditions, Entrant, Played
 from mustwin.arena.players import Player
-from mustwin.core.clock import POLL_SECONDS
+from mustwin.core.clock import POLL_SECONDS, Deadline, handling_signals, uninterrupted
 from mustwin.core.errors import MustwinError
 from mustwin.core.threads import all_cores
 
@@ -23,7 +23,7 @@ _log = logging.getLogger("mustwin")
 # Long enough to hide the cost of a message, and short enough for progress and for an even finish.
 _SECONDS_A_BATCH = 0.1
 _MOST_PAIRS_A_BATCH = 500
-_SECONDS_TO_EXIT = 2
+_SECONDS_TO_FINISH, _SECONDS_TO_EXIT = 0.25, 2
 
 
 class _Batch(NamedTuple):
@@ -35,8 +35,9 @@ class _Batch(NamedTuple):
 class Workers:
     """They start when first needed and last for the whole run, so each makes a player only once."""
 
-    def __init__(self, most: int) -> None:
-        self.most = most
+    def __init__(self, most: int, one_by_one: bool) -> None:
+        """`one_by_one` sends each game as it ends, which is slower but loses none in a kill."""
+        self.most, self._one_by_one = most, one_by_one
         self._processes: dict[Any, Any] = {}  # By our end of the pipe to each.
         self._busy: set[Any] = set()
 
@@ -51,40 +52,52 @@ class Workers:
         self._start(min(self.most, (games + 1) // 2))
         waiting = range(games)
 
-        def assign(pipe: Any, count: int) -> None:
+        def assign(pipe: Any, pairs: float) -> None:
             nonlocal waiting
+            count = 1 if self._one_by_one else 2 * min(max(round(pairs), 1), _MOST_PAIRS_A_BATCH)
             if waiting:
-                pipe.send((conditions, pair, waiting[:count]))
+                with contextlib.suppress(ConnectionError):  # Its death shows in `_receive`.
+                    pipe.send((conditions, pair, waiting[:count]))
                 waiting = waiting[count:]
                 self._busy.add(pipe)
 
+        def collect(must_stop: Deadline) -> None:
+            while self._busy and not must_stop():
+                for pipe in wait(self._busy, POLL_SECONDS):
+                    with uninterrupted():
+                        batch = self._receive(pipe)
+                        a_pair = 2 * max(batch.seconds, 1e-6) / len(batch.games)
+                        assign(pipe, _SECONDS_A_BATCH / a_pair)
+                        if not all(map(report, batch.games)):
+                            return
+
         try:
             for pipe in self._processes:
-                assign(pipe, 2)
-            while self._busy:
-                for pipe in wait(self._busy, POLL_SECONDS):
-                    batch = self._receive(pipe)
-                    fitting = _SECONDS_A_BATCH / max(batch.seconds, 1e-6) * len(batch.games) / 2
-                    assign(pipe, 2 * min(max(round(fitting), 1), _MOST_PAIRS_A_BATCH))
-                    if not all(map(report, batch.games)):
-                        return
-        except (EOFError, ConnectionError) as error:
-            raise MustwinError(
-                "A worker process died: a player has killed it, or memory ran out."
-            ) from error
+                assign(pipe, 1)
+            collect(Deadline(None))
+        except KeyboardInterrupt:  # Games that have ended, or are about to, still count.
+            waiting = range(0)
+            with contextlib.suppress(MustwinError):
+                collect(Deadline(_SECONDS_TO_FINISH))
+            raise
 
     def _start(self, count: int) -> None:
         context = multiprocessing.get_context("spawn")  # The same on every system.
         while len(self._processes) < count:
             ours, theirs = context.Pipe()
-            with theirs:
+            # A worker inherits this, so that Ctrl-C cannot break into its start.
+            with theirs, handling_signals(signal.SIG_IGN, signal.SIGINT):
                 process = context.Process(target=_serve, args=(theirs, all_cores() // self.most))
                 process.start()
                 self._processes[ours] = process
 
     def _receive(self, pipe: Any) -> _Batch:
-        batch: _Batch | MustwinError = pipe.recv()
         self._busy.remove(pipe)
+        try:
+            batch: _Batch | MustwinError = pipe.recv()
+        except (EOFError, OSError) as error:
+            cause = "a player has killed it, or memory ran out"
+            raise MustwinError(f"A worker process died: {cause}.") from error
         if isinstance(batch, MustwinError):
             raise batch
         for warning in batch.warnings:
@@ -102,7 +115,8 @@ class Workers:
 
 
 def _serve(pipe: Any, cores: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The runner decides what Ctrl-C does.
+    for number in (signal.SIGINT, signal.SIGTERM):  # The runner decides what these do.
+        signal.signal(number, lambda *_: None)
     threading.Thread(target=_exit_with_runner, daemon=True).start()
     for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS"):  # For the libraries of users' players.
         os.environ.setdefault(name, str(max(cores, 1)))

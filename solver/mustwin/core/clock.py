@@ -7,10 +7,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import TypeVar
+from typing import Any
 
 from mustwin.core.errors import BadInputError
 
 MustStop = Callable[[], bool]
+Result = TypeVar("Result")
 
 POLL_SECONDS = 0.1  # On Windows, Ctrl-C does not end a wait, so waits are kept this short.
 _MOST_SECONDS = 1e6
@@ -56,22 +59,48 @@ class Deadline:
             abandoned.set()
             if interrupt:
                 interrupt()
-                is_done.wait()
+                while not is_done.wait(POLL_SECONDS):
+                    pass
         if failures:
             raise failures[0]
 
 
+def interruptibly(wait: Callable[[], Result]) -> Result:
+    """Lets Ctrl-C end a library's long wait, which is left behind on a thread."""
+    results: list[Result] = []
+    Deadline(None).run(lambda _: results.append(wait()))
+    return results[0]
+
+
 @contextlib.contextmanager
-def terminating_like_ctrl_c() -> Iterator[None]:
-    """So that `kill` too lets a run report, and end its child processes."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def handling_signals(handler: Any, *numbers: int) -> Iterator[None]:
+    """Does nothing outside the main thread, where no signal arrives."""
+    is_main = threading.current_thread() is threading.main_thread()
+    previous = {number: signal.signal(number, handler) for number in numbers if is_main}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, before in previous.items():
+            signal.signal(number, before)
+
+
+def terminating_like_ctrl_c() -> contextlib.AbstractContextManager[None]:
+    """So that `kill` too lets a run report, and end its child processes."""
+    return handling_signals(signal.default_int_handler, signal.SIGTERM)
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Holds back Ctrl-C and `kill` until the block has ended."""
+    arrived: list[int] = []
+    try:
+        with handling_signals(
+            lambda number, _: arrived.append(number), signal.SIGINT, signal.SIGTERM
+        ):
+            yield
+    finally:
+        if arrived:
+            signal.raise_signal(arrived[0])
 
 
 def check_seconds(seconds: float | None) -> None:

@@ -1,0 +1,40 @@
+"""Every game that a player has seen end is saved and counted, however the run is stopped."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from support import EWN, finish, start
+
+_COUNTING_BOT = """
+class Bot:
+    def choose(self, position, die, limit):
+        self.last = position.play(move := position.legal_moves(die)[0])
+        return move
+    def end_game(self):
+        if self.last.winner:
+            with open("won", "a") as file:
+                file.write("x")
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_stopped_parallel_run_keeps_its_finished_games(name):
+    Path("bot.py").write_text(_COUNTING_BOT)
+    players, won = ["python:class=bot.py:Bot"] * 2, Path("won")
+    options = ("--games", 10**6, "--jobs", 2, "--no-luck", "--records", "records", "--json")
+    process = start(*EWN, "tournament", *players, *options, start_new_session=True)
+    while not won.exists() or won.stat().st_size < 600:
+        assert process.poll() is None, finish(process)
+        time.sleep(0.01)
+    os.killpg(process.pid, getattr(signal, name))
+    result, saved = finish(process), len(list(Path("records").glob("*.txt")))
+    if name == "SIGKILL":  # One game of each worker may be on its way, and one being saved.
+        assert 0 <= won.stat().st_size - saved <= 3
+    else:
+        assert (result.status, "Traceback" in result.err) == (130, False)
+        assert won.stat().st_size == saved == result.json["games"]
