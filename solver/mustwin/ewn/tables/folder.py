@@ -1,17 +1,20 @@
 """The folder of tables: where it is, what it holds, and how to tell a user to fill it."""
 
 import os
+import re
 import shlex
-import subprocess
+import shutil
 from pathlib import Path
 
 import platformdirs
 
-from mustwin.core.errors import BadInputError
+from mustwin.core.errors import BadInputError, MissingTableError
 from mustwin.core.files import storage_errors
-from mustwin.ewn.tables.spec import Spec, in_order
+from mustwin.core.text import size_text
+from mustwin.ewn.tables.spec import Spec, in_order, with_dependencies
 
 DEFAULT_STONES = 5
+_MOST_BYTES_IN_A_DAY = 2e13  # What an ordinary machine builds.
 # They share the folder: the book, the set-up table, and one that is being built.
 OPENING_FILES = ("ewn-5x5-book.h5", "ewn-5x5-setups.h5", "ewn-5x5-setups-unfinished.h5")
 
@@ -40,7 +43,12 @@ def command(folder: Path, *arguments: str) -> str:
     words = [*([launcher] if launcher else []), "ewn", *arguments]
     if folder != folder_or_default(None):
         words += ["--tables", str(folder)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(_quoted_for_windows, words)) if os.name == "nt" else shlex.join(words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Beside spaces, cmd or PowerShell would act on signs such as & ( and ;."""
+    return word if re.fullmatch(r"[\w.:/\\~+-]+", word) else f'"{word}"'
 
 
 def build_command(folder: Path, spec: Spec) -> str:
@@ -53,3 +61,20 @@ def build_command(folder: Path, spec: Spec) -> str:
     if spec.bits != 16:
         arguments += ["--bits", str(spec.bits)]
     return command(folder, *arguments)
+
+
+def missing_table(folder: Path, spec: Spec) -> MissingTableError:
+    """Advises a build only if it would fit on the disk and end within a day."""
+    fact = f"There is no {spec.material} table for {spec.board}x{spec.board} in {folder}"
+    if spec.stones <= DEFAULT_STONES:
+        return MissingTableError(f"{fact}. Build it with: {build_command(folder, spec)}")
+    present = set(specs_in(folder))
+    # A position and its mirror image share an entry.
+    size = sum(s.positions * s.bits // 16 for s in with_dependencies([spec]) if s not in present)
+    with storage_errors("read", folder):
+        free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+    if size <= min(free, _MOST_BYTES_IN_A_DAY):
+        cure = build_command(folder, spec)
+        return MissingTableError(f"{fact}. Build it (about {size_text(size)}) with: {cure}")
+    obstacle = "would not fit on this disk" if size > free else "would take days to build"
+    return MissingTableError(f"{fact}, and it {obstacle}. `solve` and `analyse` need no table.")

@@ -21,11 +21,11 @@ from mustwin.ewn.rules.position import (
     require_unfinished,
     stone_counts,
 )
-from mustwin.ewn.tables.folder import build_command, folder_or_default, specs_in
+from mustwin.ewn.tables.folder import build_command, folder_or_default, missing_table, specs_in
 from mustwin.ewn.tables.probe.batch import Batch
 from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
 from mustwin.ewn.tables.probe.lookup import value_at_hand
-from mustwin.ewn.tables.probe.table_set import TableSet, missing_table
+from mustwin.ewn.tables.probe.table_set import TableSet
 from mustwin.ewn.tables.sample import sample_positions
 from mustwin.ewn.tables.spec import Spec, spec_of_material
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mustwin.core.errors import MissingTableError
 from mustwin.core.files import storage_errors
 from mustwin.ewn.rules.packed import NO_MOVE
-from mustwin.ewn.tables.folder import DEFAULT_STONES, build_command
+from mustwin.ewn.tables.folder import missing_table
 from mustwin.ewn.tables.index.geometry import Integers
 from mustwin.ewn.tables.index.table_index import TableIndex
 from mustwin.ewn.tables.probe.lookup import find_all, read_all, wanted_by
@@ -72,11 +72,3 @@ class TableSet:
         table = self.table(mover, waiter)
         if slab is not None:
             table.check_slab(slab)
-
-
-def missing_table(folder: Path, spec: Spec) -> MissingTableError:
-    cost = " (add --dry-run to see what it takes)" if spec.stones > DEFAULT_STONES else ""
-    return MissingTableError(
-        f"There is no {spec.material} table for {spec.board}x{spec.board} in {folder}. "
-        f"Build it{cost} with: {build_command(folder, spec)}"
-    )
