@@ -1,10 +1,12 @@
 """Every game that a player has seen end is saved and counted, however the run is stopped."""
 
+import contextlib
 import os
 import signal
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support import EWN, finish, start
@@ -18,6 +20,19 @@ class Bot:
         if self.last.winner:
             with open("won", "a") as file:
                 file.write("x")
+"""
+_PARENT_BOT = """
+import subprocess, sys
+class Bot:
+    def __init__(self):
+        quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+        command = [sys.executable, "-c", "import time; time.sleep(60)"]
+        self.child = subprocess.Popen(command, **quiet)
+        open(f"child.{self.child.pid}", "w").close()
+    def choose(self, position, die, limit):
+        return position.legal_moves(die)[0]
+    def close(self):
+        self.child.kill()
 """
 
 
@@ -38,3 +53,15 @@ def test_a_stopped_parallel_run_keeps_its_finished_games(name):
     else:
         assert (result.status, "Traceback" in result.err) == (130, False)
         assert won.stat().st_size == saved == result.json["games"]
+
+
+def test_what_a_player_has_started_ends_with_a_parallel_match():
+    Path("bot.py").write_text(_PARENT_BOT)
+    options = ("--games", 5000, "--sprt", "0,200", "--jobs", 2, "--no-luck", "--no-records")
+    assert finish(start(*EWN, "match", "python:class=bot.py:Bot", "greedy", *options)).status == 0
+    children = [int(path.suffix[1:]) for path in Path().glob("child.*")]
+    assert len(children) >= 2
+    for pid in children:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                psutil.Process(pid).wait(10)

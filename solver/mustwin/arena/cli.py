@@ -83,9 +83,9 @@ class MatchCommand(abc.ABC):
         self.forfeits_to_explain -= game.outcome.is_forfeit
         return game.outcome.is_forfeit and self.forfeits_to_explain >= 0
 
-    def match(self, pair: Sequence[Entrant], games: int | None, sprt: str | None = None) -> None:
+    def match(self, pair: Sequence[Entrant], games: int | None, sprt: Sprt | None = None) -> None:
         """With None for `games`, it is a best of seven."""
-        tally = Tally([each.name for each in pair], self.rules.measures_luck, _read_sprt(sprt))
+        tally = Tally([each.name for each in pair], self.rules.measures_luck, sprt)
         if games is None:
             self._run(pair, SERIES_GAMES, lambda runner: runner.series(pair, tally))
         else:
@@ -171,7 +171,7 @@ def check_entrants(players: Sequence[str]) -> None:
         raise BadInputError(f"A tournament has 2 to {MOST_ENTRANTS} players.")
 
 
-def _read_sprt(text: str | None) -> Sprt | None:
+def read_sprt(text: str | None) -> Sprt | None:
     if text is None:
         return None
     try:

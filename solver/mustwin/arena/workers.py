@@ -13,8 +13,11 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
+import psutil
+
 from mustwin.arena.pairing import Conditions, Entrant, Played
 from mustwin.arena.players import Player
+from mustwin.arena.referee import dismiss
 from mustwin.core.clock import POLL_SECONDS, Deadline, handling_signals, uninterrupted
 from mustwin.core.errors import MustwinError
 from mustwin.core.threads import all_cores
@@ -24,6 +27,11 @@ _log = logging.getLogger("mustwin")
 _SECONDS_A_BATCH = 0.1
 _MOST_PAIRS_A_BATCH = 500
 _SECONDS_TO_FINISH, _SECONDS_TO_EXIT = 0.25, 2
+# For the libraries that users' players may load.
+_THREAD_LIMITS = (
+    *(f"{name}_NUM_THREADS" for name in ("OMP", "MKL", "BLIS", "NUMBA", "NUMEXPR")),
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class _Batch(NamedTuple):
@@ -105,20 +113,25 @@ class Workers:
         return batch
 
     def close(self) -> None:
+        """Idle workers may close their players. Then all end, with whatever they have started."""
+        family = []
         for pipe, process in self._processes.items():
-            if pipe in self._busy:
-                process.kill()
+            with contextlib.suppress(psutil.Error):
+                family += psutil.Process(process.pid).children(recursive=True)
             pipe.close()
-        for process in self._processes.values():
-            process.join(_SECONDS_TO_EXIT)
+        for pipe, process in self._processes.items():
+            process.join(0 if pipe in self._busy else _SECONDS_TO_EXIT)
             process.kill()
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
 
 
 def _serve(pipe: Any, cores: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # The runner decides what these do.
         signal.signal(number, lambda *_: None)
     threading.Thread(target=_exit_with_runner, daemon=True).start()
-    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS"):  # For the libraries of users' players.
+    for name in _THREAD_LIMITS:
         os.environ.setdefault(name, str(max(cores, 1)))
     sys.stdout, warnings = sys.stderr, list[str]()
     _log.addFilter(lambda record: bool(warnings.append(record.getMessage())))  # type: ignore[func-returns-value]
@@ -130,11 +143,13 @@ def _serve(pipe: Any, cores: int) -> None:
                 players |= {e.identity: e.make() for e in pair if e.identity not in players}
             except MustwinError as error:
                 pipe.send(error)
-                return
+                break
             seated, start = [players[entrant.identity] for entrant in pair], time.perf_counter()
             games = [conditions.paired_game(seated, number) for number in numbers]
             pipe.send(_Batch(games, warnings, time.perf_counter() - start))
             warnings.clear()
+    for player in players.values():
+        dismiss(player, "close")
 
 
 def _exit_with_runner() -> None:

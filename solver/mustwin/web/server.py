@@ -45,8 +45,10 @@ def make_app(routers: Sequence[APIRouter], package: str, close: Callable[[], Non
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        close()
+        try:
+            yield
+        finally:
+            close()
 
     app = FastAPI(
         title="mustwin",

@@ -68,8 +68,13 @@ class EwnRules:
         return values_after_rolls(position)
 
 
+def _reserve(seconds: float) -> float:
+    """For a busy machine."""
+    return min(max(0.025, 0.05 * seconds), seconds / 2)
+
+
 def thinking_time(position: Position, limit: Limit | None, wanted: float | None) -> float | None:
     # Moves get cheap once few stones are left, so early ones may take more than an even share.
     moves_to_go = max(sum(stone_counts(position)) - 2, 4)
-    seconds = seconds_for_move(limit or Limit(), wanted or math.inf, moves_to_go, reserve=0.05)
+    seconds = seconds_for_move(limit or Limit(), wanted or math.inf, moves_to_go, _reserve)
     return None if seconds == math.inf else seconds

@@ -86,8 +86,8 @@ def match(
     """Play pairs of games from the same opening, with the colours exchanged."""
     if sprt and as_black:
         raise BadInputError("--sprt needs pairs of games, so it cannot go with --as-black.")
-    command.exchanges_seats = not as_black
-    command.match(command.enter([a, b]), games, sprt)
+    test, command.exchanges_seats = arena.read_sprt(sprt), not as_black
+    command.match(command.enter([a, b]), games, test)
 
 
 def tournament(

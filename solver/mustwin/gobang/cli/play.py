@@ -13,7 +13,7 @@ from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.text import printable
 from mustwin.gobang.cli import options
 from mustwin.gobang.cli.options import position_after, rules_from
-from mustwin.gobang.players.catalogue import entrants_for, make_player
+from mustwin.gobang.players.catalogue import entrants_for, make_player, require_built_in
 from mustwin.gobang.players.match_rules import GobangRules
 from mustwin.gobang.rules.board import BLACK, WHITE
 from mustwin.gobang.rules.position import Position
@@ -30,6 +30,7 @@ def play(
     """Play in the terminal. Type a cell such as h8, or undo, or quit."""
     start = position_after(rules_from(board, k, rule), moves)
     start.require_unfinished()
+    require_built_in(player)
     opponent, yours = entrants_for([player], start.rules)[0].make(), BLACK if is_black else WHITE
     position: Position | None = start
     try:
@@ -70,8 +71,9 @@ def _persons_turn(position: Position, start: Position) -> Position | None:
 
 def engine(player: options.PlayerOption = "best:seconds=5") -> None:
     """Be a Gomocup engine on standard input and output."""
-    from mustwin.gobang.gomocup import Brain
+    from mustwin.gobang.gomocup.brain import Brain
 
+    require_built_in(player)
     if PlayerSpec.parse(player).name == "engine":
         raise BadInputError("An engine's player is one of the built-in ones.")
     replies = sys.stdout

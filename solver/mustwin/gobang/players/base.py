@@ -15,7 +15,7 @@ _CAUTION = 4
 
 
 def thinking_time(limit: Limit, wanted: float = 3600) -> float:
-    return seconds_for_move(limit, wanted, moves_to_go=20, reserve=0.15)
+    return seconds_for_move(limit, wanted, moves_to_go=20, reserve=lambda s: 0.15 * s + 0.03)
 
 
 class SearchPlayer(Seeded, abc.ABC):

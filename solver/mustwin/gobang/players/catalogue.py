@@ -14,7 +14,7 @@ _KINDS = {
     "genetic": Kind("players.genetic", "GeneticPlayer", {"population": int, "patience": int}),
     "random": Kind("players.simple", "RandomPlayer", {}),
     "python": Kind("players.simple", "UsersPlayer", {"class": str}),
-    "engine": Kind("gomocup", "EnginePlayer", {"command": str}),
+    "engine": Kind("gomocup.manager", "EnginePlayer", {"command": str}),
 }
 
 
@@ -29,3 +29,9 @@ def entrants_for(specs: Sequence[str], rules: Rules) -> list[Entrant]:
         raise BadInputError("Gomocup engines play only five in a row.")
     named = zip(distinct(specs), specs, strict=True)
     return [Entrant(name, functools.partial(make_player, spec)) for name, spec in named]
+
+
+def require_built_in(spec: str) -> None:
+    """Only a referee stands between a user's class and a traceback."""
+    if PlayerSpec.parse(spec).name == "python":
+        raise BadInputError("A python player plays in gobang match and gobang tournament.")

@@ -10,6 +10,7 @@ from mustwin.core.errors import BadInputError
 from mustwin.gobang.rules.position import Position
 
 _CHOICES_FOR_A_RANDOM_MOVE = 25
+_FORM = "a move is a string in lower case, like h8"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class GobangRules:
 
     def objection(self, position: Position, roll: None, move: object) -> str:
         try:
-            return position.objection(position.rules.read_cell(str(move))) or "a move is like h8"
+            return position.objection(position.rules.read_cell(str(move))) or _FORM
         except BadInputError as error:
             return str(error).rstrip(".")
 
