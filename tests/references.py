@@ -40,8 +40,36 @@ def references(*names):
         Reference(
             Position.parse(row["position"]),
             float(row["value"]),
-            {move: float(value) for move, value in (m.split("=") for m in row["moves"].split())},
+            _moves_of(row["moves"]),
         )
         for name in names
         for row in reference_rows(f"values-{name}.tsv")
     ]
+
+
+class Played(NamedTuple):
+    """A row of from-play.tsv."""
+
+    position: Position
+    value: float | None
+    cone: float
+    moves: dict[str, float]
+
+    loss_of = Reference.loss_of
+
+
+def played(stones):
+    rows = (
+        Played(
+            Position.parse(row["position"]),
+            float(row["value"]) if row["value"] else None,
+            float(row["cone"] or "inf"),
+            _moves_of(row.get("moves") or ""),
+        )
+        for row in reference_rows("from-play.tsv")
+    )
+    return [row for row in rows if 25 - row.position.cells.count(0) == stones]
+
+
+def _moves_of(text):
+    return {move: float(value) for move, value in (each.split("=") for each in text.split())}

@@ -16,6 +16,7 @@ from numba.extending import intrinsic, models, register_model
 from numpy.typing import DTypeLike, NDArray
 
 LANES = 16
+WIDE_LANES = 64  # One for each bit of an integer.
 TILE_COLUMNS = 8
 
 _BYTE_POINTER = ir.IntType(8).as_pointer()
@@ -23,14 +24,12 @@ _INT32, _INT64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    """LANES numbers of one type."""
-
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Vector({dtype})")
+    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
 
     def llvm_type(self, manager: Any) -> Any:
-        return ir.VectorType(manager.lookup(self.dtype).get_value_type(), LANES)
+        return ir.VectorType(manager.lookup(self.dtype).get_value_type(), self.lanes)
 
 
 register_model(Vector)(
@@ -155,24 +154,41 @@ def bytes_equal_to(typing: Any, pointer: Any, index: Any, value: Any) -> Any:
     return types.int64(pointer, types.int64, types.int64), generate
 
 
+def _loader(lanes: int) -> Callable[..., Any]:
+    """Loads so many elements from `pointer[index]` on."""
+
+    def typer(typing: Any, pointer: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            element = context.get_value_type(pointer.dtype)
+            start = _vector_at(builder, arguments[0], arguments[1], element, lanes)
+            return builder.load(start, align=1)
+
+        return Vector(pointer.dtype, lanes)(pointer, types.int64), generate
+
+    return _primitive(typer)
+
+
+load, load_wide = _loader(LANES), _loader(WIDE_LANES)
+
+
 @_primitive
-def load(typing: Any, pointer: Any, index: Any) -> Any:
-    """The LANES elements from `pointer[index]` on."""
+def blend(typing: Any, bits: Any, if_set: Any, otherwise: Any) -> Any:
+    """Chooses each lane of two wide vectors by its bit."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        element = context.get_value_type(pointer.dtype)
-        return builder.load(
-            _vector_at(builder, arguments[0], arguments[1], element, LANES), align=1
-        )
+        mask = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), WIDE_LANES))
+        return builder.select(mask, arguments[1], arguments[2])
 
-    return Vector(pointer.dtype)(pointer, types.int64), generate
+    return if_set(types.int64, if_set, otherwise), generate
 
 
 @_primitive
 def store(typing: Any, pointer: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start, offset, lanes = arguments
-        builder.store(lanes, _vector_at(builder, start, offset, lanes.type.element, LANES), align=1)
+        builder.store(
+            lanes, _vector_at(builder, start, offset, lanes.type.element, vector.lanes), align=1
+        )
 
     return types.void(pointer, types.int64, vector), generate
 

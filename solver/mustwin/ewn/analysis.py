@@ -1,20 +1,21 @@
 """The one place that chooses where an answer comes from.
 
-The book comes first, wherever it is deeper than a search would get. Then come the tables, the exact
-solver where it can finish in time, and last a search that deepens until its time is up.
+The book comes first, wherever it is deeper than a search would get. Then come the tables, an exact
+solver where one can finish in time, and last a search that deepens until its time is up.
 """
 
 import functools
 import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mustwin.core.clock import Deadline, MustStop, check_seconds
 from mustwin.ewn.answer import Answer, MoveValue
 from mustwin.ewn.opening.files import BOOK
 from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
-from mustwin.ewn.search.engine import Engine, borrowed_engine
+from mustwin.ewn.search.cone.retrograde import Cone, warm_up
+from mustwin.ewn.search.engine import SLICE_NODES, Engine, borrowed_engine
 from mustwin.ewn.search.root import (
     MOST_DEPTH,
     Root,
@@ -25,7 +26,14 @@ from mustwin.ewn.search.root import (
     move_values,
     sides_of,
 )
-from mustwin.ewn.search.solver import exact_answer
+from mustwin.ewn.search.solver import (
+    DEFAULT_MEMORY,
+    check_memory,
+    checked_jobs,
+    exact_answer,
+    solved,
+    trial_slices,
+)
 from mustwin.ewn.search.state import CERTAIN, TO_THE_END
 from mustwin.ewn.search.tie_breaks import in_playing_order, tie_break
 from mustwin.ewn.tables.probe.api import Tables, search_tables_of
@@ -37,6 +45,7 @@ DEFAULT_SECONDS = 1.0
 _CONE_A_NODE = 400
 _NODES_A_SECOND = 1.4e6
 _SHARE_FOR_THE_DISK, _SHARE_BEFORE_SOLVING, _SHARE_FOR_SOLVING = 0.3, 0.1, 0.55
+_SHARE_TO_GIVE_UP_THE_CONE = 0.8
 _MOST_NODES_AT_A_DEPTH = 2_000_000
 _SECONDS_FOR_THE_ANSWER = 0.002
 # What a search takes in the opening, with the die known, on a fast core.
@@ -51,15 +60,18 @@ def analyse(
     seconds: float | None = None,
     depth: int | None = None,
     book: bool = True,
+    memory: float = DEFAULT_MEMORY,
+    jobs: int | None = None,
 ) -> Answer:
     """The best answer that can be had in time, for any position. `source` says how good it is.
 
     The limit is one second unless given. A `depth` in plies alone makes the answer repeatable.
-    The time starts once the code is compiled and the tables are open.
+    The time starts once the code is compiled and the tables are open. With `tables`, an exact
+    solution may take `memory` bytes and `jobs` threads (all cores).
     """
     position, die = read_position(position, die)
     require_unfinished(position)
-    analyser = Analyser(tables, seconds, depth, book)
+    analyser = Analyser(tables, seconds, depth, book, memory, jobs)
     analyser.prepare(position.size)
     return analyser.answer(position, die)
 
@@ -73,10 +85,18 @@ class _Finding(NamedTuple):
 
 class Analyser:
     def __init__(
-        self, tables: Tables | None, seconds: float | None, depth: int | None, book: bool = True
+        self,
+        tables: Tables | None,
+        seconds: float | None,
+        depth: int | None,
+        book: bool = True,
+        memory: float = DEFAULT_MEMORY,
+        jobs: int | None = None,
     ) -> None:
         check_seconds(seconds)
         check_depth(depth)
+        check_memory(memory)
+        self._memory, self._jobs = memory, checked_jobs(jobs)
         self.seconds = DEFAULT_SECONDS if seconds is None and depth is None else seconds
         self._tables, self._depth = tables, depth
         self._buckets = _buckets_for(self.seconds, depth)
@@ -93,10 +113,35 @@ class Analyser:
             search_tables.check_soon()
         return search_tables
 
+    def prepare_cone(self, board: int) -> None:
+        """Compiles or loads that solver too. A player does so before its clock runs."""
+        if self._tables:
+            warm_up(self._for_search[board].bits)
+
+    def solve_ending(self, game: Sequence[Position], is_verbose: bool) -> dict[Position, Answer]:
+        """Exact answers from the earliest position that it can afford on, in one pass.
+
+        With a time limit, the pass has the time of all the positions that it values.
+        """
+        search_tables, roots = self.prepare(game[0].size), [Root(each, None) for each in game]
+        beyond_tables = [root for root in roots if not search_tables.covers(root.position)]
+        for first in range(len(beyond_tables)):
+            later = beyond_tables[first:]
+            cone = Cone(later, search_tables.bits, self._jobs)
+            is_in_time = cone.seconds <= len(later) * (self.seconds or math.inf)
+            is_affordable = is_in_time and cone.fits(self._memory)
+            if is_affordable and (found := solved(cone, Deadline(None), is_verbose)):
+                pairs = zip(later, found, strict=True)
+                return {r.position: exact_answer(r, v, v, cone.error) for r, v in pairs}
+        return {}
+
     def answer(self, position: Position, die: int | None) -> Answer:
         listed = self._book and self._book.answer(position, die)
         if listed and _is_deeper(listed, self._depth_within(self.seconds)):
             return listed
+        search_tables = self._for_search.get(position.size) or self.prepare(position.size)
+        if self._affordable_cone(Root(position, die), search_tables, self.seconds):
+            self.prepare_cone(position.size)  # Before the time starts, and only if it is needed.
         root, found = self._think(position, die, self.seconds, best_only=False)
         if isinstance(found, Answer):
             return in_playing_order(found)
@@ -135,6 +180,7 @@ class Analyser:
         search_tables = self._for_search.get(position.size) or self.prepare(position.size)
         deadline = Deadline(seconds and seconds - _SECONDS_FOR_THE_ANSWER)
         root = Root(position, die)
+        cone = self._affordable_cone(root, search_tables, seconds)
         # Whatever the disk does, there is this answer, which touches no table.
         one_ply = move_values(root, best_horizon(position.size), 1)
         findings: list[_Finding | Answer] = [_Finding("search", one_ply, 1)]
@@ -149,7 +195,7 @@ class Analyser:
                 while True:
                     engine.start(search_tables, best_horizon(position.size), seconds is None)
                     deepening = _Deepening(root, engine, one_ply, best_only, findings.append)
-                    deepening.run(self._depth or MOST_DEPTH, seconds, must_stop)
+                    deepening.run(self._depth or MOST_DEPTH, seconds, must_stop, cone, self._memory)
                     # An untimed answer must not depend on which slabs happened to be checked.
                     if seconds is not None or not engine.has_missed:
                         return
@@ -159,6 +205,18 @@ class Analyser:
         else:
             deadline.run(work)
         return root, findings[-1]
+
+    def _affordable_cone(
+        self, root: Root, search_tables: SearchTables, seconds: float | None
+    ) -> Cone | None:
+        if self._tables is None or search_tables.holds(root.position):
+            return None
+        cone = Cone([root], search_tables.bits, self._jobs)
+        if seconds is None:  # The answer must not depend on the machine's cores.
+            is_in_time = cone.cpu_seconds <= _nodes_for(self._depth or 1) / _NODES_A_SECOND
+        else:
+            is_in_time = cone.seconds <= _SHARE_FOR_SOLVING * seconds
+        return cone if is_in_time and cone.may_fit(self._memory) else None
 
 
 def _is_deeper(listed: Answer, searched_depth: float | None) -> bool:
@@ -181,18 +239,34 @@ class _Deepening:
         self._values, self._best_only = one_ply, best_only
         self._depth = 0
 
-    def run(self, depth: int, seconds: float | None, must_stop: MustStop) -> None:
+    def run(
+        self,
+        depth: int,
+        seconds: float | None,
+        must_stop: MustStop,
+        cone: Cone | None,
+        memory: float,
+    ) -> None:
         engine = self._engine
-        if seconds is None:
-            nodes: float = min(10 * 4**depth, _MOST_NODES_AT_A_DEPTH)
-        else:
-            nodes = _SHARE_FOR_SOLVING * seconds * _NODES_A_SECOND
-        if engine.cone_size(sides_of(self._root.position)) <= _CONE_A_NODE * nodes:
+        nodes = _SHARE_FOR_SOLVING * seconds * _NODES_A_SECOND if seconds else _nodes_for(depth)
+        if cone or engine.cone_size(sides_of(self._root.position)) <= _CONE_A_NODE * nodes:
+            share = _SHARE_TO_GIVE_UP_THE_CONE if cone else _SHARE_FOR_SOLVING
             pause = Deadline(seconds and _SHARE_BEFORE_SOLVING * seconds)
             self._deepen(min(depth, 3), lambda: must_stop() or pause())
-            give_up = Deadline(seconds and _SHARE_FOR_SOLVING * seconds)
-            most_nodes = engine.nodes + nodes if seconds is None else float("inf")
+            give_up = Deadline(seconds and share * seconds)
+            if cone:
+                nodes = trial_slices(cone) * SLICE_NODES
+            most_nodes = engine.nodes + nodes if cone or seconds is None else math.inf
             if self._solve(lambda: must_stop() or give_up() or engine.nodes >= most_nodes):
+                return
+            if seconds is None and engine.has_missed:  # The caller starts again.
+                return
+            if (
+                cone
+                and cone.fits(memory)
+                and (found := cone.solve(lambda: must_stop() or give_up()))
+            ):
+                self._publish(_Finding("solved", found[0], error=cone.error))
                 return
         self._deepen(depth, must_stop)
 
@@ -212,6 +286,11 @@ class _Deepening:
     def _search(self, depth: int, must_stop: MustStop) -> dict[Move, int] | None:
         earlier = self._values if self._best_only else None
         return self._root.search(self._engine, depth, must_stop, earlier)
+
+
+def _nodes_for(depth: int) -> float:
+    """What a solve may cost in place of a search of that depth."""
+    return float(min(10 * 4**depth, _MOST_NODES_AT_A_DEPTH))
 
 
 def _buckets_for(seconds: float | None, depth: int | None) -> int:

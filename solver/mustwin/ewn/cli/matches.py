@@ -86,7 +86,8 @@ class EwnMatches(arena.MatchCommand, Recording):
         self.pause = _USUAL_DELAY * self.is_watched if self.delay is None else self.delay
         folder, self.archive = folder_or_default(self.tables), self.open_archive()
         self._feed = Feed(state_folder(), command) if self.is_watched else None
-        make = functools.partial(player_for, folder, self.require_tables, feed=self._feed)
+        # Games share the cores, so a player gets one.
+        make = functools.partial(player_for, folder, self.require_tables, feed=self._feed, jobs=1)
         # A client program connects to one fixed port, so only one copy of it can play.
         entrants = [
             Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
@@ -127,8 +128,9 @@ def match(
     sprt: arena.SprtOption = None,
 ) -> None:
     """Play pairs of games on the same dice and set-ups, with the colours exchanged."""
+    test = arena.read_sprt(sprt)
     with command.entering("match", [a, b]) as pair:
-        command.match(pair, None if best_of_seven else games, sprt)
+        command.match(pair, None if best_of_seven else games, test)
 
 
 def tournament(
@@ -144,8 +146,13 @@ def tournament(
 
 
 def player_for(
-    folder: Path | None, require_tables: bool, spec: str, feed: Feed | None = None
+    folder: Path | None,
+    require_tables: bool,
+    spec: str,
+    feed: Feed | None = None,
+    jobs: int | None = None,
 ) -> Player:
+    """`jobs` are the threads of a `best` whose spec does not say."""
     from mustwin.ewn.players.catalogue import make_player
 
     if feed and is_person(spec):
@@ -157,7 +164,8 @@ def player_for(
     tables = open_tables(folder)
     if require_tables:
         notice_if_missing(tables, 5, required=True)
-    return make_player(spec, tables)
+    options = ({"jobs": str(jobs)} if jobs else {}) | PlayerSpec.parse(spec).options
+    return make_player("best:" + ",".join(map("=".join, options.items())), tables)
 
 
 def is_person(spec: str) -> bool:

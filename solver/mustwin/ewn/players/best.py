@@ -22,10 +22,11 @@ class BestPlayer(Seeded):
         depth: int | None = None,
         book: bool = True,
         setup: str = "book",
+        jobs: int | None = None,
     ) -> None:
         self.source: str | None = None
         super().__init__()
-        self._analyser = Analyser(tables, seconds, depth, book)
+        self._analyser = Analyser(tables, seconds, depth, book, jobs=jobs)
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
         self._setups = SETUPS.in_use(tables).content if wish == "book" else None
@@ -33,6 +34,7 @@ class BestPlayer(Seeded):
             notice_if_missing(tables, 5)
         for board in BOARD_SIZES:
             self._analyser.prepare(board)
+            self._analyser.prepare_cone(board)
 
     def setup(self, red: bool, first: bool) -> Setup | None:
         return drawn_setup(self._setups, first, self.chance) if self._setups else self._setup

@@ -20,7 +20,14 @@ _KINDS = {
     "best": Kind(
         "players.best",
         "BestPlayer",
-        {"seconds": float, "depth": int, "tables": _yes_or_no, "book": _yes_or_no, "setup": str},
+        {
+            "seconds": float,
+            "depth": int,
+            "tables": _yes_or_no,
+            "book": _yes_or_no,
+            "setup": str,
+            "jobs": int,
+        },
     ),
     "race": Kind("players.fixed_depth", "RacePlayer", {"depth": int}),
     "classic": Kind("players.fixed_depth", "ClassicPlayer", {"depth": int}),

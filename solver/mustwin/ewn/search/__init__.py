@@ -1,3 +1,3 @@
-"""Expectimax and the exact solver. Neighbours use `solver`, `root`, `engine`, `state`,
-`tie_breaks` and `evaluation`.
+"""Expectimax and the exact solvers. Neighbours use `solver`, `root`, `engine`, `state`,
+`tie_breaks`, `evaluation` and `cone`.
 """

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from mustwin.core.clock import MustStop
-from mustwin.ewn.rules.packed import FACES, FIELD, FIELD_BITS, WON, successors_of
+from mustwin.ewn.rules.packed import FACES, WON, successors_of
 from mustwin.ewn.search.engine import Engine, Sides
-from mustwin.ewn.search.root import Root
+from mustwin.ewn.search.root import Root, most_plies
 from mustwin.ewn.search.state import CERTAIN, EXACT_PLIES, TO_THE_END
 
 # The solver rounds by up to a unit a ply, so moves this close may be either way round.
@@ -36,7 +36,7 @@ class _Values:
         if sides not in self._known:
             assert sides
             rounded = self._rounded(sides, CERTAIN)
-            plies = min(2 * self._most_moves(sides[0]) - 1, 2 * self._most_moves(sides[1]))
+            plies = most_plies(self._board, sides)
             is_exact = rounded in (0, CERTAIN) or plies <= EXACT_PLIES
             self._known[sides] = rounded * (_SCALE // CERTAIN) if is_exact else self._expand(sides)
         return self._known[sides]
@@ -69,8 +69,3 @@ class _Values:
         if bounds is None:
             raise _OutOfTimeError
         return bounds[0]
-
-    def _most_moves(self, side: int) -> int:
-        places = (side >> FIELD_BITS * stone & FIELD for stone in range(6))
-        progress = (sum(divmod(place - 1, self._board)) for place in places if place)
-        return sum(2 * self._board - 3 - steps for steps in progress) + 1

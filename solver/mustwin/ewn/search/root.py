@@ -6,7 +6,7 @@ from typing import TypeVar
 from mustwin.core.clock import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.ewn.answer import dice_by_move
-from mustwin.ewn.rules.packed import pack_one
+from mustwin.ewn.rules.packed import FIELD, FIELD_BITS, pack_one
 from mustwin.ewn.rules.position import DICE, Move, Position, is_whole
 from mustwin.ewn.search.engine import Engine, Sides, borrowed_engine
 from mustwin.ewn.search.state import CERTAIN, NETWORK, RACE, TO_THE_END
@@ -21,6 +21,16 @@ _NEARLY_ONE = 1 - 2**-53
 
 def sides_of(position: Position) -> Sides:
     return pack_one(position.cells, position.red_to_move)
+
+
+def most_plies(board: int, sides: Sides) -> int:
+    """No game from here is longer: each stone stops short of the goal, and then one gets there."""
+
+    def most_moves(side: int) -> int:
+        places = (side >> FIELD_BITS * stone & FIELD for stone in range(6))
+        return sum(2 * board - 3 - sum(divmod(place - 1, board)) for place in places if place) + 1
+
+    return min(2 * most_moves(sides[0]) - 1, 2 * most_moves(sides[1]))
 
 
 def chance_of(value: int) -> float:

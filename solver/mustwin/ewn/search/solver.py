@@ -1,22 +1,32 @@
-"""Exact values beyond the tables, and proven bounds where time or memory runs out."""
+"""Exact values beyond the tables, and proven bounds where time or memory runs out.
+
+There are two solvers. The pruned search is quick on a position that is nearly decided, but its cost
+cannot be foreseen. The cone's can. So where the cone is affordable, the search gets a short trial.
+"""
 
 import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
+
+import psutil
 
 from mustwin.core.clock import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
+from mustwin.core.progress import progress, say
+from mustwin.core.text import duration_text, size_text
+from mustwin.core.threads import all_cores
 from mustwin.ewn.answer import Answer, Bounds, MoveValue
-from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
-from mustwin.ewn.search.engine import Engine, Interval
+from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
+from mustwin.ewn.search.cone.retrograde import Cone, Values, warm_up
+from mustwin.ewn.search.engine import SLICE_NODES, Engine, Interval
 from mustwin.ewn.search.fraction import exact_fraction
 from mustwin.ewn.search.root import Root, chance_of
 from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, TO_THE_END
 from mustwin.ewn.search.tie_breaks import in_playing_order
 from mustwin.ewn.search.transposition import BUCKET_BYTES
 from mustwin.ewn.tables.probe.api import Tables, search_tables_of
-from mustwin.ewn.tables.probe.for_search import SearchTables
 
 DEFAULT_MEMORY = 3e9
 LEAST_MEMORY = 1e6
@@ -30,6 +40,13 @@ _LOAD_TO_GIVE_UP = 2.0  # Beyond this, the solver would mostly redo what it has 
 _TRANSPOSITIONS_SHARE, _BOUNDS_SHARE = 0.75, 0.06
 _MOST_BOUNDS_BUCKETS = 1 << 21
 _SLICE_NODES = 10_000
+_SHARE_FOR_THE_CONE = (
+    0.7  # Of a time limit, as predicted. If it overruns, bounds get the last tenth.
+)
+_SHARE_TO_GIVE_UP_THE_CONE = 0.9
+_SHARE_FOR_A_TRIAL, _LEAST_TRIAL_SLICES, _MOST_TRIAL_SLICES = 0.04, 4, 400
+_SECONDS_A_SLICE = 0.002
+_LEAST_SECONDS_WITH_PROGRESS = 2
 
 
 def solve(
@@ -40,13 +57,24 @@ def solve(
     seconds: float | None = None,
     memory: float = DEFAULT_MEMORY,
     fraction: bool = False,
+    jobs: int | None = None,
 ) -> Answer:
     """The exact value of a position and of its moves, or proven bounds if a limit comes first.
 
-    With `tables` it is faster and has their error; without, it is exact to 1e-15. `memory` is in
-    bytes. `fraction` adds the rational value, and uses no tables.
+    With `tables` it is much faster, works on `jobs` threads (all cores), and has an error like
+    theirs; without, it is exact to 1e-15. `memory` is in bytes. `fraction` adds the rational value,
+    and uses no tables.
     """
-    return Solver(position, die, tables, seconds, memory, fraction).run()
+    return Solver(position, die, tables, seconds, memory, fraction, jobs).run()
+
+
+class Forecast(NamedTuple):
+    """Of the pass over a position's cone. All is 0 if the tables have the answer."""
+
+    entries: int
+    seconds: float
+    bytes: int
+    fits: bool
 
 
 class Solver:
@@ -60,12 +88,13 @@ class Solver:
         seconds: float | None,
         memory: float,
         fraction: bool,
+        jobs: int | None = None,
     ) -> None:
         position, die = read_position(position, die)
         require_unfinished(position)
         check_seconds(seconds)
-        if not LEAST_MEMORY <= memory < math.inf:
-            raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
+        check_memory(memory)
+        self._memory, self._jobs, self._error = memory, checked_jobs(jobs), 0.0
         self._root, self._seconds, self._wants_fraction = Root(position, die), seconds, fraction
         self._tables = None if fraction else tables
         self._most_buckets = int(min(_TRANSPOSITIONS_SHARE * memory // BUCKET_BYTES, 1 << 31))
@@ -78,28 +107,59 @@ class Solver:
             for move, sides in self._root.successors.items()
         }
 
-    def run(self) -> Answer:
+    def forecast(self) -> Forecast:
+        search_tables = search_tables_of(self._tables, self._root.position.size)
+        if search_tables.covers(self._root.position):
+            return Forecast(0, 0.0, 0, True)
+        cone = Cone([self._root], search_tables.bits, self._jobs)
+        fits = self._is_in_time(cone) and cone.fits(self._memory)
+        return Forecast(cone.entries, cone.seconds, cone.bytes, fits)
+
+    def run(self, is_verbose: bool = False) -> Answer:
+        """`is_verbose` reports on standard error what takes long."""
         root = self._root
         search_tables = search_tables_of(self._tables, root.position.size)
         if self._tables and search_tables.covers(root.position):
             return in_playing_order(self._tables.probe(root.position, root.die))
         self._exact.warm_up(root.position.size)
+        cone = Cone([root], search_tables.bits, self._jobs) if self._tables else None
+        if cone and self._seconds and self._is_in_time(cone) and cone.may_fit(self._memory):
+            warm_up(search_tables.bits)  # Before the time starts.
         must_stop = Deadline(self._seconds)
-        self._alternate(search_tables, must_stop)
+        self._exact.start(search_tables, CAUTIOUS)
+        self._cautious.start(search_tables, CAUTIOUS)
+        if cone and self._is_in_time(cone):
+            self._try_cone(cone, must_stop, is_verbose)
+        self._alternate(must_stop)
         answer = self.answer()
         if self._wants_fraction and not self._open_moves():
             return replace(answer, fraction=exact_fraction(root, self._exact, must_stop))
         return answer
 
     def answer(self) -> Answer:
-        error = max(self._exact.table_error, self._cautious.table_error)
+        error = max(self._exact.table_error, self._cautious.table_error, self._error)
         lows, highs = ({m: ends[end] for m, ends in self._bounds.items()} for end in (0, 1))
         return exact_answer(self._root, lows, highs, error)
 
-    def _alternate(self, search_tables: SearchTables, must_stop: MustStop) -> None:
+    def _is_in_time(self, cone: Cone) -> bool:
+        return cone.seconds <= _SHARE_FOR_THE_CONE * (self._seconds or math.inf)
+
+    def _try_cone(self, cone: Cone, deadline: Deadline, is_verbose: bool) -> None:
+        give_up = Deadline(self._seconds and _SHARE_TO_GIVE_UP_THE_CONE * self._seconds)
+        for _ in range(trial_slices(cone)):
+            if self._open_moves() and not give_up():
+                self._solve_a_slice(deadline, SLICE_NODES)
+        if not self._open_moves():
+            return
+        if not cone.fits(self._memory):
+            if is_verbose:
+                say(_shortage_text(cone))
+        elif values := solved(cone, give_up, is_verbose):
+            self._error = cone.error
+            self._bounds = {move: (value, value) for move, value in values[0].items()}
+
+    def _alternate(self, must_stop: MustStop) -> None:
         """A depth-first solve proves little until it ends, so bounds get a share of the time."""
-        self._exact.start(search_tables, CAUTIOUS)
-        self._cautious.start(search_tables, CAUTIOUS)
         bounding = self._bounding()
         start, on_bounds = time.monotonic(), 0.0
         share, delay = (0.1, 0.5) if self._seconds is None else (0.3, min(self._seconds / 4, 0.5))
@@ -117,9 +177,9 @@ class Solver:
     def _open_moves(self) -> list[Move]:
         return [move for move, (low, high) in self._bounds.items() if low < high]
 
-    def _solve_a_slice(self, must_stop: MustStop) -> None:
+    def _solve_a_slice(self, must_stop: MustStop, nodes: int = _SLICE_NODES) -> None:
         engine, move = self._exact, self._open_moves()[0]
-        self._narrow(move, self._advance(engine, move, TO_THE_END))
+        self._narrow(move, self._advance(engine, move, TO_THE_END, nodes))
         if engine.load > _LOAD_TO_GROW and engine.buckets < self._most_buckets:
             try:
                 engine.grow(self._size_above(engine.buckets), must_stop)
@@ -140,10 +200,12 @@ class Solver:
                     self._narrow(move, (low, CERTAIN) if depth % 2 else (0, high))
                     yield True
 
-    def _advance(self, engine: Engine, move: Move, depth: int) -> Interval:
+    def _advance(
+        self, engine: Engine, move: Move, depth: int, nodes: int = _SLICE_NODES
+    ) -> Interval:
         sides = self._root.successors[move]
         assert sides
-        return engine.advance(sides, depth, nodes=_SLICE_NODES)
+        return engine.advance(sides, depth, nodes=nodes)
 
     def _narrow(self, move: Move, theirs: Interval) -> None:
         low, high = self._bounds[move]
@@ -155,6 +217,40 @@ class Solver:
         while size // _GROWTH > max(buckets, _FIRST_BUCKETS):
             size //= _GROWTH
         return size
+
+
+def check_memory(memory: float) -> None:
+    if not LEAST_MEMORY <= memory < math.inf:
+        raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
+
+
+def checked_jobs(jobs: int | None) -> int:
+    if jobs is not None and not (is_whole(jobs) and jobs >= 1):
+        raise BadInputError(f"jobs is a whole number from 1, not {jobs!r}.")
+    return int(jobs or all_cores())
+
+
+def trial_slices(cone: Cone) -> int:
+    """For the search. It depends on no clock and no threads, so that the answer does not."""
+    slices = int(_SHARE_FOR_A_TRIAL * cone.cpu_seconds / _SECONDS_A_SLICE)
+    return min(max(slices, _LEAST_TRIAL_SLICES), _MOST_TRIAL_SLICES)
+
+
+def solved(cone: Cone, must_stop: MustStop, is_verbose: bool) -> list[Values] | None:
+    is_shown = is_verbose and cone.seconds >= _LEAST_SECONDS_WITH_PROGRESS
+    with progress("Solving", cone.entries * is_shown, "entries") as advance:
+        return cone.solve(must_stop, advance)
+
+
+def _shortage_text(cone: Cone) -> str:
+    free = psutil.virtual_memory().available
+    cure = f"add --memory {math.ceil(cone.bytes / 1e9)}"
+    if cone.bytes > free:
+        cure = f"this machine has {size_text(free)} free"
+    return (
+        f"Solving this position in about {duration_text(cone.seconds)} takes "
+        f"{size_text(cone.bytes)} of memory: {cure}. Searching instead, which may give only bounds."
+    )
 
 
 def exact_answer(root: Root, lows: dict[Move, int], highs: dict[Move, int], error: float) -> Answer:

@@ -16,8 +16,6 @@ from mustwin.ewn.web.services import MOST_SECONDS, Services
 
 Seconds = Annotated[float, Query(gt=0, le=MOST_SECONDS)]
 
-_SOLVER_BYTES = 500e6
-
 
 def answer_routes(services: Services) -> APIRouter:
     routes = APIRouter()
@@ -35,7 +33,7 @@ def answer_routes(services: Services) -> APIRouter:
         fraction: bool = False,
     ) -> dict[str, Any]:
         """The exact value, or proven bounds when the time is up."""
-        limits: dict[str, Any] = {"seconds": seconds, "memory": _SOLVER_BYTES, "fraction": fraction}
+        limits: dict[str, Any] = {"seconds": seconds, "fraction": fraction}
         with services.searching():
             return solve_position(position, die, tables=services.tables, **limits).to_dict()
 

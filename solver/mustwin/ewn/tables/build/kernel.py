@@ -1,31 +1,33 @@
 """The block kernel: solves all labellings of two geometries at once, from their successors.
 
-A block is every way to number the stones on fixed squares. Say we have stones on A4 and B4, and so
-two slots. Moving A4 to B3 passes B4, so the slots swap, and our labelling (1,2) becomes (2,1):
+A block is every way to number the stones on fixed squares. Say our stones are on A4 and B4, so we
+have two slots. In each matrix below, a row is a labelling of ours and a column one of theirs:
 
-    the block after A4-B3              best[slot of A4]              result
-    their chance, for each of          the least over that           1 - the mean over the die, of
-    their labellings                   stone's directions            the lesser of its slots' rows
-    (1,2)  .50 .40 .70 ...  -+ +---->  (1,2)  .30 .60 .20 ...  --->  (1,2)  .68 .45 .77 ...
-                              X
-    (2,1)  .30 .60 .20 ...  -+ +---->  (2,1)  .50 .40 .70 ...  --->  (2,1)  .55 .58 .35 ...
+    their chance after A4-B3       best[A4]: the least of        best[B4]: likewise
+                                   A4's directions, by row
+    (1,2)  .50 .40 ...  -+ +->     (1,2)  .30 .60 ...            (1,2)  .42 .54 ...
+                          X
+    (2,1)  .30 .60 ...  -+ +->     (2,1)  .50 .40 ...            (2,1)  .20 .70 ...
+
+A4-B3 passes B4, so the slots swap, and the rows with them. In row (1,2), a roll of 1 moves A4 and
+the other five move B4. So our chance in its first column is 1 - (.30 + 5 * .42) / 6 = .60.
 
 A move only reorders rows, so each step is a minimum or a sum of whole rows, in vectors. The result
 is stored transposed, with a row for each of their labellings, as their moves will read it.
 
-Contract: `solve_blocks` needs every successor's table attached to the index, and written down to
-the level above the blocks'. It reads nothing else, and gives each entry exactly the integer that
+Contract: `solve_blocks` needs the smaller tables attached to the index, and the twin too, with all
+its higher levels written. It reads nothing else, and gives each entry exactly the integer that
 `verify.backed_up` defines. Lanes past the end of a row hold rubbish, which is never kept.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.core import simd
 from mustwin.core.jit import Array, Numbers, compiled, inlined, subroutine
-from mustwin.core.simd import LANES, Pointer, Vector, add, advance, load, minimum, start_of, store
+from mustwin.core.simd import LANES, Pointer, add, advance, load, minimum, start_of, store
 from mustwin.ewn.tables.build.successors import (
     UNCHANGED,
     Successor,
@@ -37,6 +39,7 @@ from mustwin.ewn.tables.index.geometry import Integers
 from mustwin.ewn.tables.index.labelling import labellings
 from mustwin.ewn.tables.index.layout import layout_of
 from mustwin.ewn.tables.index.table_index import Index
+from mustwin.ewn.tables.rounding import our_chance
 from mustwin.ewn.tables.spec import Spec
 
 
@@ -114,19 +117,19 @@ def solve_blocks(
         if ahead == 0:
             continue
         mover, waiter = blocks[ahead - 1, 0], blocks[ahead - 1, 1]
-        rows = columns = start_of(transitions.relabelled[UNCHANGED])
+        row_order = column_order = start_of(transitions.relabelled[UNCHANGED])
         if index.rank[waiter] < 0:  # The successors are those of the mirror image.
-            rows = start_of(transitions.relabelled[transitions.mirror[mover].relabelling])
-            columns = start_of(transitions.relabelled[transitions.mirror[waiter].relabelling])
+            row_order = start_of(transitions.relabelled[transitions.mirror[mover].relabelling])
+            column_order = start_of(transitions.relabelled[transitions.mirror[waiter].relabelling])
         padding = (ahead - 1 >> work.slab_shift) * work.slab_padding
         target = advance(start_of(out), (ahead - 1) * work.rows * work.columns + padding)
         if work.columns == 1:
-            _solve_against_lone_stone(transitions, work, moves, rows, target)
+            _solve_against_lone_stone(transitions, work, moves, row_order, target)
         else:
             for slot in range(work.stones):
                 _choose_direction(transitions, work, slot, moves[slot], coming[slot])
             _roll_die(work)
-            _store_transposed(work, rows, columns, target)
+            _store_transposed(work, row_order, column_order, target)
 
 
 @inlined
@@ -181,16 +184,19 @@ def _spread_captured(
 
     Only rows are cheap to reorder, so its columns become rows for a moment.
     """
-    columns = start_of(work.column_order)
+    column_order = start_of(work.column_order)
     for column in range(work.columns):
         remaining = transitions.relabelled[move.column_relabelling, column]
-        columns[column] = transitions.relabelled[move.column_mirroring, remaining]
+        column_order[column] = transitions.relabelled[move.column_mirroring, remaining]
     successor, narrow = simd.pointer_like(work.zeros, move.address), work.columns_after_capture
-    rows, turned = start_of(transitions.relabelled[move.row_mirroring]), start_of(work.transposed)
-    if move.row_mirroring == UNCHANGED:  # Its whole last tile would lead out of the block.
-        rows = start_of(work.same_rows)
-    _transpose(successor, narrow, rows, work.rows, narrow, turned, work.height)
-    _transpose(turned, work.height, columns, work.columns, work.rows, plane, work.width)
+    row_order, turned = (
+        start_of(transitions.relabelled[move.row_mirroring]),
+        start_of(work.transposed),
+    )
+    if move.row_mirroring == UNCHANGED:  # Tiles read 16 rows, which must all lie in the block.
+        row_order = start_of(work.same_rows)
+    _transpose(successor, narrow, row_order, work.rows, narrow, turned, work.height)
+    _transpose(turned, work.height, column_order, work.columns, work.rows, plane, work.width)
 
 
 @inlined
@@ -204,38 +210,24 @@ def _roll_die(work: Workspace) -> None:
             for die in range(6):
                 least = minimum(load(best, slots[2 * die]), load(best, slots[2 * die + 1]))
                 total, eighths = add(total, least), add(eighths, simd.divide(least, 8))
-            chance = _our_chance(total, eighths, work.scale)
+            chance = our_chance(total, eighths, work.scale)
             store(start_of(work.result), row * work.width + column, chance)
             best = advance(best, work.stones * LANES)
 
 
 @inlined
-def _our_chance(total: Vector, eighths: Vector, scale: int) -> Any:
-    """(6 * scale - sum + 3) // 6 for a sum of six chances, kept off 0 and `scale` unless certain.
-
-    The sum outgrows a lane, and wider lanes would halve the speed. So it comes as `total`, which
-    has wrapped round, and `eighths`, the sum of each term's eighth. Then sum = 8 * eighths + rest.
-    """
-    rest = simd.subtract(total, simd.multiply(eighths, 8))
-    mean = add(
-        eighths, simd.divide(add(eighths, simd.divide(add(rest, 2), 2)), 3)
-    )  # (sum + 2) // 6
-    may_lose = minimum(simd.maximum(eighths, rest), 1)
-    may_win = minimum(simd.subtract(6 * scale // 8, eighths), 1)
-    return simd.maximum(simd.subtract(scale, simd.maximum(mean, may_lose)), may_win)
-
-
-@inlined
-def _store_transposed(work: Workspace, rows: Pointer, columns: Pointer, target: Pointer) -> None:
+def _store_transposed(
+    work: Workspace, row_order: Pointer, column_order: Pointer, target: Pointer
+) -> None:
     result, turned = start_of(work.result), start_of(work.transposed)
     if work.rows == 1:
         for column in range(work.columns):
-            target[column] = result[columns[column]]
+            target[column] = result[column_order[column]]
         return
-    _transpose(result, work.width, rows, work.rows, work.columns, turned, work.height)
+    _transpose(result, work.width, row_order, work.rows, work.columns, turned, work.height)
     # In order, so that each row overwrites the rubbish after the one before.
     for column in range(work.columns):
-        source = advance(turned, columns[column] * work.height)
+        source = advance(turned, column_order[column] * work.height)
         for row in range(0, work.rows, LANES):
             store(target, column * work.rows + row, load(source, row))
 
@@ -263,7 +255,7 @@ def _solve_against_lone_stone(
     transitions: Transitions,
     work: Workspace,
     moves: Array[Array[Successor]],
-    rows: Pointer,
+    row_order: Pointer,
     target: Pointer,
 ) -> None:
     """Rows of one entry would waste all lanes but one, so here the vectors run down the rows."""
@@ -281,9 +273,9 @@ def _solve_against_lone_stone(
                 faces = load(start_of(work.faces[first, second]), row)
                 total = add(total, simd.multiply(faces, least))
                 eighths = add(eighths, simd.multiply(faces, simd.divide(least, 8)))
-        store(result, row, _our_chance(total, eighths, work.scale))
+        store(result, row, our_chance(total, eighths, work.scale))
     for row in range(work.rows):
-        target[row] = result[rows[row]]
+        target[row] = result[row_order[row]]
 
 
 @inlined

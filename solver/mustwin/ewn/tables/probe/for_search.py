@@ -73,6 +73,11 @@ class SearchTables:
         self.materials = sum(1 << mover * COUNTS + waiter for mover, waiter in usable)
         self.most_stones = max(map(sum, usable), default=0)
 
+    @property
+    def bits(self) -> int:
+        """The finest precision among the tables in use, and 16 without any."""
+        return max((table.spec.bits for table in list(self._table_set.opened.values())), default=16)
+
     def error_of(self, materials: int) -> float:
         opened = list(self._table_set.opened.items())
         errors = (table.spec.error for (a, b), table in opened if materials >> a * COUNTS + b & 1)
@@ -83,9 +88,13 @@ class SearchTables:
         for table in list(self._table_set.opened.values()):
             table.forget_checks_if_modified()
 
+    def holds(self, position: Position) -> bool:
+        """Whether its table is in use. Unlike `covers`, this reads nothing."""
+        return stone_counts(position) in self._usable
+
     def covers(self, position: Position, must_stop: MustStop | None = None) -> bool:
         """Whether a probe would succeed. It waits for the disk, or only until `must_stop`."""
-        if stone_counts(position) not in self._usable:
+        if not self.holds(position):
             return False
         successors = (position.play(move) for move in position.legal_moves())
         needed = [position, *(after for after in successors if not after.winner)]

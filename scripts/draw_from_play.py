@@ -1,0 +1,77 @@
+"""Extends tests/data/from-play.tsv with positions from games, and values the moves of its rows.
+
+A game of `best:depth=3` gives one position, so rows are independent. None is left out for being
+hard. The file is saved after each row, so a run goes on where the last has stopped.
+"""
+
+import argparse
+import csv
+import itertools
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from mustwin.core.clock import Deadline
+from mustwin.core.files import replacing
+from mustwin.core.threads import all_cores
+from mustwin.ewn import Limit, Position, Tables, make_player, open_tables
+from mustwin.ewn.rules.setups import random_setup, starting_position
+from mustwin.ewn.search.cone.retrograde import Cone
+from mustwin.ewn.search.root import Root, chance_of
+
+ROWS = Path(__file__).parents[1] / "tests/data/from-play.tsv"
+COLUMNS = ("position", "value", "cone", "moves")
+
+
+def stones_of(position: Position) -> int:
+    return 25 - position.cells.count(0)
+
+
+def drawn(stones: int, seed: int, tables: Tables) -> Iterator[Position]:
+    player = make_player("best:depth=3", tables)
+    for number in itertools.count():
+        chance = random.Random(f"{seed} {stones} {number}")
+        game = [starting_position(random_setup(chance), random_setup(chance), number % 2 == 0)]
+        while not game[-1].winner and stones_of(game[-1]) >= stones:
+            game.append(game[-1].play(player.choose(game[-1], chance.randint(1, 6), Limit())))
+        if fitting := [each for each in game if stones_of(each) == stones and not each.winner]:
+            yield chance.choice(fitting)
+
+
+def save(path: Path, rows: list[dict[str, str]]) -> None:
+    with replacing(path) as draft, draft.open("w", newline="") as file:
+        writer = csv.DictWriter(file, COLUMNS, delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stones", type=int, nargs="+", default=[6, 7, 8])
+    parser.add_argument("--rows", type=int, default=60, help="for each number of stones")
+    parser.add_argument("--memory", type=float, default=12, help="GB; larger cones get no values")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--file", type=Path, default=ROWS)
+    options = parser.parse_args()
+    with options.file.open(newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    for stones in options.stones:
+        known = {
+            row["position"] for row in rows if stones_of(Position.parse(row["position"])) == stones
+        }
+        new = (str(p) for p in drawn(stones, options.seed, open_tables()) if str(p) not in known)
+        rows += [{"position": p} for p in itertools.islice(new, max(options.rows - len(known), 0))]
+    for row in rows:
+        root = Root(Position.parse(row["position"]), None)
+        cone = Cone([root], 16, all_cores())
+        row["cone"] = f"{cone.entries:.1e}"
+        is_wanted = stones_of(root.position) in options.stones and not row.get("moves")
+        if is_wanted and cone.fits(1e9 * options.memory) and (found := cone.solve(Deadline(None))):
+            row["moves"] = " ".join(f"{move}={chance_of(v):.5f}" for move, v in found[0].items())
+            row["value"] = row.get("value") or f"{chance_of(root.value(found[0])):.5f}"
+            print(row["position"], row["value"], flush=True)
+        save(options.file, [each for each in rows if "cone" in each])
+
+
+if __name__ == "__main__":
+    main()

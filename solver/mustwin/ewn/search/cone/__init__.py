@@ -1,0 +1,1 @@
+"""A retrograde pass over all that can follow from one position. Neighbours use `retrograde`."""
