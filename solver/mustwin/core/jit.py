@@ -7,38 +7,38 @@ reference counting, and lets cached code load without the rest of the compiler.
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, TypeVar, cast, overload
 
-import numba.extending
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin.core.numba_internals import OPTIONS, cached_dispatcher
+from mustwin.core.numba_internals import Entry, register_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Element = TypeVar("Element", covariant=True)
 Numbers = NDArray[Any]
 
-# Numba compiles anew for each narrow or literal type, and a recursion must have only one signature.
+# Arguments are widened anyway, but a tuple's members, variables and results are not.
 as_int = cast(Callable[[Any], int], np.int64)
 
 
 def compiled(function: Function) -> Function:
-    """Compiles a function that Python calls, or that calls itself. The machine code is cached."""
-    return cast(Function, cached_dispatcher(function))
+    """Compiles a function that Python calls. The machine code is cached."""
+    return cast(Function, Entry(function))
 
 
 def inlined(function: Function) -> Function:
     """Compiles a helper into its callers."""
-    return _helper(function, forceinline=True)
+    return _helper(function, inline=True)
 
 
 def subroutine(function: Function) -> Function:
-    """Compiles a helper that is too large to copy into each caller."""
-    return _helper(function)
+    """Compiles a helper that is too large to copy into each caller, or that calls itself."""
+    return _helper(function, inline=False)
 
 
-def _helper(function: Function, **options: bool) -> Function:
-    vars(function)["options"] = options  # For the cache's fingerprint.
-    return cast(Function, numba.extending.register_jitable(**OPTIONS, **options)(function))
+def _helper(function: Function, inline: bool) -> Function:
+    vars(function)["inline"] = inline  # For the cache's fingerprint.
+    register_helper(function, inline)
+    return function
 
 
 class Array(Protocol[Element]):

@@ -10,6 +10,9 @@ from typing import Any
 
 _SECONDS_BETWEEN_LINES = 5.0
 _LINE = "{desc}: {percentage:.0f}%, {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
+_COMPILING = "Compiling for this computer. It takes some seconds, and later runs need not wait."
+
+_notices_due: list[str] = []
 
 
 def say(message: str) -> None:
@@ -17,6 +20,26 @@ def say(message: str) -> None:
     from tqdm import tqdm  # Slow to import, and most commands show no progress.
 
     tqdm.write(message, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """For commands. The library compiles in silence."""
+    _notices_due[:] = [_COMPILING]
+    try:
+        yield
+    finally:
+        _notices_due.clear()
+
+
+def note_compiling() -> None:
+    """The notice is about the process, so it ignores any redirection of a command's messages."""
+    if _notices_due and sys.__stderr__:
+        from tqdm import tqdm
+
+        with contextlib.suppress(OSError):
+            tqdm.write(_notices_due.pop(), file=sys.__stderr__)
+            sys.__stderr__.flush()
 
 
 @contextlib.contextmanager
