@@ -13,6 +13,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import h5py
+import pytest
 from hypothesis import strategies
 
 from mustwin.ewn import Position
@@ -25,6 +26,9 @@ EWN = (sys.executable, "-m", "mustwin.ewn")
 START = "123../45.../6...f/...ed/..cba r"
 ONE_V_TWO = "...../.1.../...../...c./...a. r"
 TWO_V_THREE = "...../.2.../..5.c/...a./...e. r"
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
+windows_only = pytest.mark.skipif(os.name != "nt", reason="needs Windows: .ci/wine runs it")
 
 
 def mover_is_lopsided(position):

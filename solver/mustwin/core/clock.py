@@ -7,8 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
-from typing import Any
+from typing import Any, TypeVar
 
 from mustwin.core.errors import BadInputError
 

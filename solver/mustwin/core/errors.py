@@ -33,5 +33,9 @@ class StorageError(MustwinError):
     """The disk is full, or a file cannot be read or written."""
 
 
+class FileInUseError(StorageError):
+    """Windows will not replace or remove a file while another program has it open."""
+
+
 class ConnectionFailedError(MustwinError):
     """A port cannot be used, or the other end is gone or speaks another protocol."""

@@ -4,11 +4,18 @@ import contextlib
 import errno
 import os
 import sys
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
-from mustwin.core.errors import StorageError
+from mustwin.core.errors import FileInUseError, StorageError
+
+Result = TypeVar("Result")
+
+_SECONDS_OF_PATIENCE = 3.0
+_SECONDS_BETWEEN_TRIES = 0.02
 
 
 @contextlib.contextmanager
@@ -17,21 +24,60 @@ def storage_errors(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if _is_in_use(error):
+            raise FileInUseError(
+                f"Cannot {action} {path}: it is open in another program, or protected. "
+                "Close that program, and try again."
+            ) from error
         cause = os.strerror(error.errno) if error.errno else str(error)
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         cure = " Free some space, or choose another folder, and try again." if full else ""
         raise StorageError(f"Cannot {action} {path}: {cause}.{cure}") from error
 
 
+def _is_in_use(error: OSError) -> bool:
+    """Windows reports that as a denied permission, so a folder or a read-only file is ruled out."""
+    if os.name != "nt" or not isinstance(error, PermissionError):
+        return False
+    name = error.filename2 or error.filename
+    return isinstance(name, str) and os.path.isfile(name) and os.access(name, os.W_OK)  # noqa: PTH113
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Tries again while a file is in use: virus scanners and indexers hold one for a moment."""
+    deadline = time.monotonic() + _SECONDS_OF_PATIENCE
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if os.name != "nt" or time.monotonic() > deadline:
+                raise
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def remove(path: Path) -> None:
+    patiently(lambda: path.unlink(missing_ok=True))
+
+
+def set_size(file: BinaryIO, size: int) -> None:
+    """Writes nothing, whereas `truncate` on Windows fills what it adds with zeros."""
+    if sys.platform == "win32":
+        from mustwin.core.win32 import set_end_of_file
+
+        set_end_of_file(file, size)
+    else:
+        file.truncate(size)
+
+
 def flush(path: Path) -> None:
-    with path.open("r+b") as file:
+    with patiently(lambda: path.open("r+b")) as file:
         os.fsync(file.fileno())
 
 
 def publish(draft: Path, path: Path) -> None:
     """Gives a complete file its name, once it is safely on the disk."""
     flush(draft)
-    draft.replace(path)
+    patiently(lambda: draft.replace(path))
     if sys.platform != "win32":
         # The name is only durable once its folder is. Some network filesystems refuse that.
         with contextlib.suppress(OSError):
@@ -51,7 +97,7 @@ def replacing(path: Path) -> Iterator[Path]:
             yield draft
             publish(draft, path)
         finally:
-            draft.unlink(missing_ok=True)
+            remove(draft)
 
 
 def set_aside(path: Path) -> Path:
@@ -59,7 +105,7 @@ def set_aside(path: Path) -> Path:
     number = 1
     while (aside := path.with_name(f"{path.name}.aside-{number}")).exists():
         number += 1
-    return path.rename(aside)
+    return patiently(lambda: path.rename(aside))
 
 
 def create_new(path: Path, content: bytes) -> bool:
@@ -73,6 +119,6 @@ def create_new(path: Path, content: bytes) -> bool:
             with file:
                 file.write(content)
         except BaseException:
-            path.unlink()
+            remove(path)
             raise
     return True

@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 import time
@@ -7,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from support import EWN, command_text, ewn, finish, start
+from support import EWN, command_text, ewn, finish, posix_only, start
 
 # Fails in its first game as told, and is our own engine after that.
 _ENGINE = """
@@ -85,11 +84,18 @@ def test_a_faulty_engine_forfeits_one_game_and_leaves_no_process(fault, reason):
     options = ("--games", 2, "--jobs", 1, "--move-seconds", 1, "--no-luck", "--json")
     report = ewn("match", faulty_engine(fault), "random", *options).json
     assert (report["forfeits"], report["reasons"][reason]) == (1, 1)
-    assert os.name != "posix" or survivors() == []
+    assert survivors() == []
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-@pytest.mark.parametrize(("name", "jobs"), [("SIGTERM", 1), ("SIGINT", 2), ("SIGKILL", 2)])
+@pytest.mark.parametrize(
+    ("name", "jobs"),
+    [
+        ("SIGTERM", 1),  # On Windows it kills outright.
+        ("SIGTERM", 2),
+        pytest.param("SIGINT", 2, marks=posix_only),
+        pytest.param("SIGKILL", 2, marks=posix_only),
+    ],
+)
 def test_no_engine_outlives_a_run_that_is_stopped(name, jobs):
     engine = faulty_engine("time.sleep(99)")
     process = start(*EWN, "match", engine, "random", "--games", 4, "--jobs", jobs, "--no-luck")

@@ -12,9 +12,7 @@ from mustwin.ewn import MissingTableError, StorageError, open_tables
 from mustwin.ewn.tables.build import plan
 from mustwin.ewn.tables.storage import table_format, writer
 from mustwin.ewn.tables.storage.writer import TableWriter
-from support import EWN, ONE_V_TWO, built, digests, ewn, finish, start
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+from support import EWN, ONE_V_TWO, built, digests, ewn, finish, posix_only, start
 
 
 @pytest.fixture
@@ -137,13 +135,16 @@ main()
     assert len(list(folder.glob("ewn*"))) == 6
 
 
-@posix_only
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize("how", [pytest.param("ctrl-c", marks=posix_only), "kill"])
 def test_an_interrupted_build_leaves_only_whole_tables_and_is_resumed(
-    folder, coarse_folder, name, status
+    folder, coarse_folder, how
 ):
     process = start_large_build(folder)
-    process.send_signal(getattr(signal, name))
+    if how == "kill":
+        process.kill()
+    else:
+        process.send_signal(signal.SIGINT)
+    status = 130 if how == "ctrl-c" else 1 if os.name == "nt" else -9
     result = finish(process)
     assert (result.status, "Traceback" in result.err) == (status, False)
     assert len(digests(folder)) < 10

@@ -20,7 +20,7 @@ from mustwin.arena.clock import Limit
 from mustwin.arena.referee import Outcome, Turn
 from mustwin.arena.statistics import Standings
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import storage_errors
+from mustwin.core.files import patiently, remove, storage_errors
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.records.views import position_view, record_view
 from mustwin.ewn.rules.position import Move, Position
@@ -52,7 +52,7 @@ class Feed:
         with storage_errors("write to", self._path.parent):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             for old in _paths(state_folder)[_RUNS_KEPT:]:
-                old.unlink(missing_ok=True)
+                remove(old)
             self._write()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
@@ -86,7 +86,7 @@ class Feed:
         while not (move := path.exists() and legal.get(path.read_text("ascii", "replace"))):
             if self._is_over.wait(_SECONDS_BETWEEN_WRITES / 2):
                 raise KeyboardInterrupt
-        path.unlink()
+        remove(path)
         self._question = None
         return move
 
@@ -120,7 +120,7 @@ class Feed:
         }
         draft = self._path.with_suffix(".partial")
         draft.write_text(json.dumps(content))
-        draft.replace(self._path)
+        patiently(lambda: draft.replace(self._path))
 
 
 class Person:

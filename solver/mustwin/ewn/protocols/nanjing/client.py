@@ -13,6 +13,7 @@ from typing import Literal
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Player
+from mustwin.core.clock import interruptibly
 from mustwin.core.errors import BadInputError, ConnectionFailedError
 from mustwin.ewn.players.fallback import WithFallback
 from mustwin.ewn.protocols.nanjing.wire import CLOSE, MOST_BYTES, Wire
@@ -97,10 +98,10 @@ _PLAYERS_SHARE, _LAST_RESORT_SHARE, _SENDING_SHARE = 0.7, 0.8, 0.95
 
 def connect(host: str, port: int) -> Wire:
     """Tries for a few seconds, as the server may just be starting."""
-    deadline = time.monotonic() + _CONNECT_SECONDS
+    address, deadline = (host, port), time.monotonic() + _CONNECT_SECONDS
     while True:
         try:
-            return Wire(socket.create_connection((host, port), _CONNECT_SECONDS))
+            return Wire(interruptibly(lambda: socket.create_connection(address, _CONNECT_SECONDS)))
         except (OSError, ValueError) as error:
             if not isinstance(error, ConnectionRefusedError) or time.monotonic() > deadline:
                 raise ConnectionFailedError(
@@ -154,7 +155,7 @@ class NanjingClient:
                 raise ConnectionFailedError("The server hung up without saying 'close'.")
             else:
                 is_new = not wire.pending.strip(b"\0 \r\n")
-                wire.receive(1)  # Not for ever, or Ctrl-C would not work on Windows.
+                wire.receive(None)
                 arrived = time.monotonic() if is_new else arrived
 
     def _wait_for_digit(self, message: bytes) -> float:

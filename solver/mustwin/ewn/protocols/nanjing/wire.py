@@ -2,6 +2,7 @@
 
 import socket
 
+from mustwin.core.clock import POLL_SECONDS, Deadline
 from mustwin.ewn.rules.position import Position
 
 PORT = 50006
@@ -28,8 +29,15 @@ class Wire:
 
     def receive(self, seconds: float | None) -> bool:
         """Whether more has come in that time."""
+        deadline = Deadline(seconds)
+        while not self._receive_within(min(deadline.seconds_left, POLL_SECONDS)):
+            if self.is_closed or deadline():
+                return False
+        return True
+
+    def _receive_within(self, seconds: float) -> bool:
         try:
-            self._connection.settimeout(seconds and max(seconds, 0))
+            self._connection.settimeout(seconds)
             data = self._connection.recv(1 << 16)
         except (TimeoutError, BlockingIOError):
             return False

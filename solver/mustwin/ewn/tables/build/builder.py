@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mustwin.core.errors import MisplacedFileError, NewerFormatError, StorageError
-from mustwin.core.files import set_aside, storage_errors
+from mustwin.core.files import remove, set_aside, storage_errors
 from mustwin.core.locks import folder_lock
 from mustwin.core.progress import progress, say
 from mustwin.core.text import size_text
@@ -85,7 +85,7 @@ def _clear_faulty(folder: Path, survey: Survey) -> None:
                 say(f"{path} is not the table that it names. Kept as {set_aside(path).name}.")
             else:
                 say(f"{path} is damaged, and will be built again.")
-                path.unlink()
+                remove(path)
 
 
 def _solve(plan: Plan, survey: Survey, cluster: "Cluster | None") -> tuple[int, float]:

@@ -1,21 +1,26 @@
 """The backward pass on Dask, with the folder on a filesystem that all workers share.
 
-Workers get paths and slab numbers. A slab is whole pages, so no two of them write to one page, and
-one that is solved twice gets the same bytes. Each task flushes what it wrote before it returns, and
-a level starts only when the one above is done.
+Workers get paths and slab numbers. A slab is a multiple of 4 kB, so no two hosts write to one page
+of that size, and one that is solved twice gets the same bytes. Each task flushes what it wrote
+before it returns, and a level starts only when the one above is done.
 """
 
 import contextlib
+import functools
 import itertools
+import mmap
 import os
 import threading
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+from mustwin.core.clock import interruptibly
 from mustwin.core.errors import BadInputError, ConnectionFailedError, MustwinError
-from mustwin.core.files import storage_errors
+from mustwin.core.files import remove, storage_errors
+from mustwin.core.hdf5 import PAGE
 from mustwin.core.progress import say
 from mustwin.ewn.tables.build.cluster_worker import code_version, release, solve_slabs
 from mustwin.ewn.tables.build.plan import read_only_once
@@ -35,7 +40,7 @@ class Cluster:
 
     def check_workers(self) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            interruptibly(lambda: self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS))
         except TimeoutError:
             raise ConnectionFailedError(
                 "The scheduler has no workers. Start some with: dask worker ADDRESS"
@@ -58,8 +63,9 @@ class Cluster:
         try:
             complaints = self._client.run(complaint, str(token), on_error="return")
         finally:
-            token.unlink()
+            remove(token)
         lines = [f"The worker {name} {text}." for name, text in complaints.items() if text]
+        lines += large_page_complaints(self._client.run(lambda: mmap.PAGESIZE))
         if lines:
             raise MustwinError("\n".join(lines))
 
@@ -102,9 +108,8 @@ class Cluster:
         for level in sorted({n for writer in writers for n in writer.layout.levels}, reverse=True):
             for wave in self._waves(writers, level):
                 calls = [self._task(writer.layout.spec, numbers) for writer, numbers in wave]
-                for (writer, numbers), checksums in zip(
-                    wave, self._client.gather(calls), strict=True
-                ):
+                results = interruptibly(functools.partial(self._client.gather, calls))
+                for (writer, numbers), checksums in zip(wave, results, strict=True):
                     writer.note(checksums)
                     on_entries(writer.layout.entries_in(numbers))
         self._client.run(release, on_error="ignore")
@@ -139,6 +144,17 @@ class Cluster:
             yield tasks[start : start + _TASKS_A_WAVE * threads]
 
 
+def large_page_complaints(page_bytes: dict[str, int]) -> list[str]:
+    """A host writes back whole pages, so a larger one could undo a part of another host's slab."""
+    if len({urlsplit(address).hostname for address in page_bytes}) < 2:
+        return []
+    return [
+        f"The worker {address} has pages of {size // 1024} kB. Several hosts need pages of 4 kB."
+        for address, size in page_bytes.items()
+        if size > PAGE
+    ]
+
+
 @contextlib.contextmanager
 def connected(address: str, folder: Path) -> Iterator[Cluster]:
     try:
@@ -146,7 +162,7 @@ def connected(address: str, folder: Path) -> Iterator[Cluster]:
     except ImportError as error:
         raise MustwinError("--scheduler needs Dask. Run: pip install distributed") from error
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
+        client = interruptibly(lambda: Client(address, timeout=_CONNECT_SECONDS))
     except OSError as error:
         raise ConnectionFailedError(f"No Dask scheduler answers at {address}.") from error
     except ValueError as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mustwin.core.errors import StorageError
 from mustwin.core.files import storage_errors
 from mustwin.ewn.tables.index.layout import layout_of
 from mustwin.ewn.tables.spec import Spec
@@ -44,8 +45,13 @@ class Plan:
     @property
     def free_disk_bytes(self) -> int:
         with storage_errors("read", self.folder):
-            existing = next(path for path in (self.folder, *self.folder.parents) if path.exists())
-            return shutil.disk_usage(existing).free
+            for path in (self.folder, *self.folder.parents):
+                if path.exists():
+                    return shutil.disk_usage(path).free
+        raise StorageError(
+            f"Cannot use {self.folder}: there is no drive {self.folder.drive}. "
+            "Connect it, or choose another folder with --tables."
+        )
 
     @property
     def memory_bytes(self) -> int:

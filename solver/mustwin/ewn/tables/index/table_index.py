@@ -4,6 +4,7 @@ One struct costs one pointer a call, where each array would add to the price of 
 """
 
 import functools
+import threading
 from math import comb
 from typing import Any
 
@@ -90,6 +91,7 @@ class TableIndex:
         record["slab_bytes"][material] = layout.slab_bytes
         record["level_start"][material, : len(layout.level_start)] = layout.level_start
         record["level_first_slab"][material, : len(layout.level_start)] = layout.level_first_slab
+        _write_barrier()
         # Last, because other threads take it to mean that the rest is in place.
         record["values"][material] = values.ctypes.data
         self._kept[material] = (layout, values, checked)
@@ -126,6 +128,14 @@ class TableIndex:
         record["diagonal_mask"] = (1 << widths) - 1
         record["placings"] = [_placings_below(1 << width) for width in widths]
         record["placings_before"] = _placings_below(np.arange(32)[:, None])
+
+
+def _write_barrier() -> None:
+    """ARM may reorder writes, but moves none across a release that an acquire follows."""
+    lock = threading.Lock()
+    for _ in range(2):
+        with lock:
+            pass
 
 
 def _material_of(layout: Layout) -> int:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mustwin.core import hdf5
 from mustwin.core.errors import DamagedTableError
-from mustwin.core.files import flush, publish, storage_errors
+from mustwin.core.files import flush, publish, remove, set_size, storage_errors
 from mustwin.core.mapping import drop_pages, map_file, start_flush, write_through
 from mustwin.core.progress import progress
 from mustwin.core.threads import for_each
@@ -97,7 +97,7 @@ class TableWriter:
 
     def create(self) -> None:
         with self._writing(), self._path.open("ab") as file:
-            file.truncate(hdf5.bulk_start() + self.layout.size)
+            set_size(file, hdf5.bulk_start() + self.layout.size)
             self._journal.start()
 
     def map(self) -> NDArray[np.uint8]:
@@ -175,7 +175,7 @@ class TableWriter:
     def discard(self) -> None:
         for path in (self._journal.path, self._path):
             with contextlib.suppress(OSError):  # Whatever is left is checked before it is used.
-                path.unlink()
+                remove(path)
 
     def _writing(self) -> contextlib.AbstractContextManager[None]:
         return storage_errors("write", self._final_path)
