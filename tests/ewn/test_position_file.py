@@ -1,17 +1,33 @@
 import io
+import itertools
 
 import pytest
 
 from mustwin.ewn import BadInputError, Position
-from mustwin.ewn.records import position_file
-from mustwin.ewn.records.position_file import read_position_file
+from mustwin.ewn.records.position_file import MOST_LINE_BYTES, Row, read_positions
+from support import ROOT
 
 A, B = "1../.../..a r", ".2./3../.cb b"
 MESSAGE_A = "[[1, 0, 0], [0, 0, 0], [0, 0, 7]]|3"
+SAVED = ROOT / "tests/data/saved"
+FIRST, SECOND = "1..../...../...../...../....a r", "...../.2.../..5../...a./..... b"
 
 
-def read(data):
-    return read_position_file(io.BytesIO(data), "rows.txt")
+def read(data, notices=None, **options):
+    data = data.encode() if isinstance(data, str) else data
+    notify = ([] if notices is None else notices).append
+    return list(read_positions(io.BytesIO(data), "rows.txt", notify, **options))
+
+
+class Pipe:
+    """Gives one piece for each read, and counts them."""
+
+    def __init__(self, pieces):
+        self._pieces, self.reads = iter(pieces), 0
+
+    def read(self, _):
+        self.reads += 1
+        return next(self._pieces, b"")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
@@ -20,41 +36,87 @@ def read(data):
     [
         f"{A}\n{B}",
         f"{A}\r\n\r\n  {B}  \r\n",
+        f"{A}\n\t{B}\n",
         f"{A}\r{B}\r",
         f"POSITION,VALUE\n{A.upper()},0.5\n{B.upper()},0.25\n,\n",
         f"position\tvalue\n{A}\t0.5\n{B}\t\n",
         f'sep=;\n"Position";"Note"\n"{A}";"one, or\ntwo"\n"{B}";0,25\n',
-        f"Saved 2024/01/05\n\n局面,备注\n{A},先手\n{B},后手\n",
+        f"Saved 2024/01/05\n\n局面,备注\n{A},先手\n{B}\uff0c對\n",
         f"# mine\n{A}\n# {A}\n{B}\n",
         "rows,side\n1../.../..a,r\n.2./3../.cb,B\n",
         f"{MESSAGE_A},0.5\n{B}\n",
         f'"{MESSAGE_A}",0.5\n{B}\n',
+        f"value;note;Position\n0,5;a, b;{MESSAGE_A}\n1;;{B}\n",
+        f"note\tposition\na;b,c\t{A}\n\t{B}\n",
+        f"#,position\n1,{MESSAGE_A}\n2,{B}\n",
+        f"board,position\n3,{A}\n3,{B}\n",
+        f"board,position\n{A},1\n{B},2\n",
+        f",,\n,{A},1\n,{B},2\n",
+        f",start\n0,{A}\n1,{B}\n",
+        f"position,n\n{A},1\nposition,n\n{B},2\n",
+        f'{A},"one\n# two"\n{B}\n',
     ],
 )
 def test_files_as_people_save_them_give_the_same_positions(text, encoding):
-    rows = read(text.encode(encoding)).positions
-    assert [str(Position.parse(row.text)) for row in rows] == [A, B]
+    assert [str(Position.parse(row.text)) for row in read(text.encode(encoding))] == [A, B]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_western_letters_and_an_editors_ellipsis_are_read(encoding):
-    text = f"{A},caf\u00e9\r\n{B},gr\u00fcn\r\n".replace("...", "\u2026")
-    rows = read(text.encode(encoding)).positions
+    text = f"{A},caf\u00e9\r\n{B},gr\u00fcn\r\n1...a/..... r".replace("...", "\u2026")
+    *rows, last = read(text.encode(encoding))
     assert [str(Position.parse(row.text)) for row in rows] == [A, B]
+    assert last.text == "1\u2026a/\u2026.. r"
+
+
+@pytest.mark.parametrize(("name", "lines"), [("pandas", [2, 3]), ("two-line-note", [2, 4])])
+def test_tables_of_other_programs(name, lines):
+    rows = read((SAVED / f"positions-{name}.csv").read_bytes())
+    assert rows == [Row(lines[0], FIRST), Row(lines[1], SECOND)]
+
+
+def test_an_empty_cell_is_not_filled_from_another_column():
+    good, bad = read((SAVED / "positions-empty-cell.csv").read_bytes())
+    assert (good, bad.line, bad.fault) == (Row(2, FIRST), 3, "Column 1 has no position.")
+    for text, faults in ((f"{A},{B}\n,{B}", [0, 1]), (f"from,to\n,{B}\n{A},{B}", [1, 0])):
+        assert [bool(row.fault) for row in read(text)] == faults
+
+
+def test_a_die_column_is_used_only_when_asked_for():
+    data, notices = (SAVED / "positions-die.csv").read_bytes(), []
+    assert [row.die for row in read(data, notices)] == [None, None]
+    for column in ("Die", "2"):
+        assert [row.die for row in read(data, notices, die_column=column)] == [3, 2]
+    assert notices == ["The column 'die' is ignored. To use it, add: --die-column die"]
+    with pytest.raises(BadInputError, match="no columns headed 'roll'"):
+        read(data, die_column="roll")
+
+
+def test_a_die_is_never_taken_from_a_doubtful_cell():
+    rows = read(f"position,v,die\n{A},1,3.0\n{A},1,\n{A},1,x\n{A},0,5,3\n", die_column="die")
+    assert [row.fault or row.die for row in rows] == [
+        *(3, None, "'x' is not a die."),
+        "It has more cells than the heading. Which is the die?",
+    ]
 
 
 def test_rows_keep_their_line_numbers_and_a_bad_first_row_is_no_heading():
-    assert read(f"\n1../..a r\n\n{B}\n".encode()) == (None, [(2, "1../..a r"), (4, B)])
+    notices = []
+    assert read(f"\n1../..a r\n\n{B}\n", notices) == [Row(2, "1../..a r"), Row(4, B)]
+    assert read(f"mine\n{A}\n", notices) == [Row(2, A)]
+    assert notices == ["Line 1 is taken as a heading: 'mine'"]
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "no positions"),
-        (f"value,position\n0.5,{A}\n".encode(), "no positions in its first column"),
+        (f"value,start\n0.5,{A}\n", "no positions in column 1"),
         (b"position,value\n", "no positions"),
-        (b"\xff\xd8\xff\x81\x00", "not text"),
-        (f'{A},"note\n{B}\n'.encode(), "line 1: a quotation mark is not closed"),
+        (b"PK\x03\x04\x14\x00", "not text"),
+        (A.encode("utf-16-le"), "--encoding utf-16-le"),
+        (f'{A},"note\n{B}\n', "line 1: a quotation mark is not closed"),
+        (f'{A},"note\n{B},"more\n', "line 1: a quotation mark is not closed"),
     ],
 )
 def test_an_unreadable_file_is_refused_with_its_cause(data, cause):
@@ -62,7 +124,33 @@ def test_an_unreadable_file_is_refused_with_its_cause(data, cause):
         read(data)
 
 
-def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(position_file, "MOST_BYTES", 100)
-    with pytest.raises(BadInputError, match="larger than 100 bytes"):
-        read(f"{A}\n".encode() * 10)
+@pytest.mark.parametrize("encoding", ["utf-16-be", "big5", "utf-8-sig"])
+def test_a_named_encoding_is_used(encoding):
+    rows = read(f"備註,局面\n功,{A}\n".encode(encoding), encoding=encoding)
+    assert rows == [Row(2, A)]
+
+
+@pytest.mark.parametrize(
+    ("piece", "cause", "most_reads"),
+    [(b"1,2/3,no\n", "no positions", 1001), (b"x" * 1000, "longer", MOST_LINE_BYTES / 1000 + 1)],
+)
+def test_endless_junk_is_refused_early(piece, cause, most_reads):
+    pipe = Pipe(itertools.repeat(piece, 100_000))
+    with pytest.raises(BadInputError, match=cause):
+        next(read_positions(pipe, "junk", print))
+    assert pipe.reads <= most_reads
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
+def test_a_row_comes_before_the_next_is_read(end):
+    pipe = Pipe(f"{line}{end}".encode() for line in ("position", "junk", A, "1../..a", B))
+    assert [(row.line, pipe.reads) for row in read_positions(pipe, "pipe", print)] == [
+        (line, line) for line in range(2, 6)
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_pipe_may_break_anywhere(encoding):
+    data = f"局面\r\n{A}\r\n\r\n{B}".encode(encoding)
+    pipe = Pipe(bytes([byte]) for byte in data)
+    assert list(read_positions(pipe, "pipe", print)) == [Row(2, A), Row(4, B)]

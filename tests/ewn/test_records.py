@@ -16,6 +16,7 @@ HEADER = "#[WTN][甲队 R][TeamB B][先手胜][2019.08.04 14:00 北京][2019 CCG
 RED, BLUE = "R:A5-1;B5-2;C5-3;A4-4;B4-5;A3-6\n", "B:E1-1;D1-2;C1-3;E2-4;D2-5;E3-6\n"
 MOVES = "1:5;(R5,C3)\n2:5;(B5,C3)\n3:2;(R2,B4)\n"
 CLEAN = HEADER + RED + BLUE + MOVES
+SAVED = ROOT / "tests/data/saved"
 OTHERS_RECORDS = ROOT.parent / "shared" / "records"
 
 
@@ -63,6 +64,9 @@ def test_chinese_names_come_out_right(encoding):
         ("3:2;(R2,B4)", "3:2;(R2", 6, "is not a move"),
         ("3:2;(R2,B4)", "(R2,B4)", 6, "is not a move"),
         ("3:2;(R2,B4)", "3;2;[R2,B4]", 6, "is not a move"),
+        ("3:2;(R2,B4)", "3:2", 6, "is not a move"),
+        ("3:2;(R2,B4)", "3:x;(R2,B4)", 6, "is not a move"),
+        ("1:5;(R5,C3)", "1:悔棋", 4, "no move to take back"),
         ("3:2", "7:2", 6, "move 7 follows move 2"),
         ("A3-6", "A1-6", 2, "in its own corner"),
         ("B5-2", "A5-2", 2, "repeats a square"),
@@ -73,6 +77,77 @@ def test_an_illegal_game_names_its_line_and_rule_and_spares_the_next(old, new, l
     error, record = read(CLEAN.replace(old, new) + CLEAN)
     assert (type(error), error.line, len(record.plies)) == (RecordError, line, 3)
     assert rule in str(error)
+
+
+@pytest.mark.parametrize(
+    ("header", "red", "blue"),
+    [
+        ("#[WTN][甲队][乙队][先手胜][2024.08.01 某市][Group B]", "甲队", "乙队"),
+        ("#[wtn][Ann b][Bob r]", "Bob", "Ann"),
+        ("\uff03\uff3b\uff21\u3000\uff32\uff3d\uff3b乙\u3000\uff22\uff3d", "\uff21", "乙"),
+        ("#[WTN][Team A][Team B][先手胜]", "Team A", "Team B"),
+        ("#[WTN][Ann B][Bob][先手胜]", "Bob", "Ann"),
+        ("#[WTN][Ann R][Bob B][先手胜][Group B]\n// round [2]", "Ann", "Bob"),
+        ("#[WTN][蓝方\uff1a甲队][红方:乙队]", "乙队", "甲队"),
+        ("[后手:甲队][先手:乙队]", "乙队", "甲队"),
+        ("R: Ann\nB: Bob", "Ann", "Bob"),
+        ("#[1(A1,B2) R][50° B]", "1(A1,B2)", "50°"),
+        ("#[WTN][先手胜][2024.08.01]", None, None),
+        ("see [1] and [2]", None, None),
+    ],
+)
+def test_the_teams_are_named_as_written(header, red, blue):
+    _, record = read(f"{CLEAN}{header}\n{RED}{BLUE}{MOVES}")
+    assert (record.red, record.blue, len(record.plies)) == (red, blue, 3)
+
+
+def test_teams_without_colours_come_first_mover_first():
+    (record,) = read(f"#[WTN][Ann][Bob]\n{RED}{BLUE}1:5;(B5,C3)")
+    assert (record.blue, record.red) == ("Ann", "Bob")
+
+
+@pytest.mark.parametrize(
+    ("name", "games"),
+    [
+        ("names", [("甲队", "乙队", 5, "red")]),
+        ("take-back", [("甲队", "乙队", 5, "red")]),
+        ("comment", [("greedy", "random", 22, "blue")]),
+        ("titles", [("greedy", "random", 22, "blue")] * 2),
+    ],
+)
+def test_records_as_people_save_them(name, games):
+    records = read((SAVED / f"record-{name}.txt").read_text("utf-8"))
+    assert [(r.red, r.blue, len(r.plies), r.positions[-1].winner) for r in records] == games
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["2. game", "2)", "1队 vs 2队", "14:00", "1:0 (final)", "第2局(A1,B2)", "禁止悔棋", "B: Bob"],
+)
+def test_a_title_is_no_move(title):
+    assert read(f"{title}\n{CLEAN}{title}\n{CLEAN}{title}") == read(CLEAN) * 2
+
+
+@pytest.mark.parametrize(
+    "rest", ["3:悔棋\n4:5;(B5,C3)\n5:", "悔棋\n2:5;(B5,C3)\n3:", "undo\n3:5;(B5,C3) // ok\n4:"]
+)
+def test_a_move_that_is_taken_back_is_dropped(rest):
+    assert read(f"{HEADER}{RED}{BLUE}1:5;(R5,C3)\n2:6;(B6,D4)\n{rest}2;(R2,B4)") == read(CLEAN)
+
+
+def test_a_western_record_needs_its_encoding_named():
+    review = ("review", SAVED / "record-cp1252.txt", "--depth", 1, "--json")
+    assert "--encoding cp1252" in ewn(*review).json["error"]
+    game = ewn(*review, "--encoding", "cp1252").json
+    assert (game["red"]["name"], game["blue"]["name"]) == ("Müller", "Jürgen")
+
+
+def test_what_the_rules_make_certain_is_exact():
+    review = ("review", SAVED / "record-last-move.txt", "--depth", 1)
+    first, *_, last = ewn(*review, "--json").json["moves"]
+    assert (last["value"], last["exact"], last["loss"], last["loss_exact"]) == (1, True, 0, True)
+    assert (first["exact"], first["loss_exact"], last["luck_exact"]) == (False, False, False)
+    assert " 100.0% " in ewn(*review).out
 
 
 def test_a_move_that_reads_legally_both_ways_is_not_guessed():

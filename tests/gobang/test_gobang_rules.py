@@ -5,6 +5,7 @@ from mustwin.core.errors import BadInputError
 from mustwin.gobang.rules.board import BLACK, WHITE, Rule, Rules, symmetries
 from mustwin.gobang.rules.psq import psq_text, read_psq
 from mustwin.gobang.rules.renju import foul
+from support import ROOT
 
 RENJU = Rules(rule=Rule.RENJU)
 
@@ -68,6 +69,7 @@ def test_what_renju_forbids_on_h8(black, white, fault):
         (["a1 a2 b1 b2 c1", "--k", 3], "black has won"),
         (["--rule", "renju"], "Renju is for matches"),
         (["--minutes", -1], "--minutes"),
+        (["--seconds", 1, "--minutes", 1], "either --seconds or --minutes"),
     ],
 )
 def test_bad_input_is_explained(arguments, cause):
@@ -84,6 +86,22 @@ def test_a_record_is_read_back(tmp_path, encoding):
     assert read_psq(tmp_path / "a.psq", Rules()) == position.line
 
 
+@pytest.mark.parametrize("mark", ["//", "#", ";"])
+def test_a_comment_hides_no_move(tmp_path, mark):
+    text = (ROOT / "tests/data/saved/gobang-comment.psq").read_text().replace("//", mark)
+    (tmp_path / "a.psq").write_text(f"{mark} mine\n{text}{mark} 1,1,0\n")
+    assert read_psq(tmp_path / "a.psq", Rules()) == position_of("h8 h9 i9").line
+
+
+def test_a_new_tree_takes_its_board_from_the_record(tmp_path):
+    text = "Piskvorky 20x20, 11:11, 0\n20,1,0\n"
+    (tmp_path / "a.psq").write_text(text, "utf-16-be")
+    options = ("--psq", tmp_path / "a.psq", "--encoding", "utf-16-be", "--json")
+    report = gobang("tree", tmp_path / "new.h5", *options).json
+    assert (report["board"], report["next"]) == ("20x20", {"t20": "unknown"})
+    assert "on 20x20, not 15x15" in gobang("tree", tmp_path / "b.h5", *options, "--board", 15).err
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -93,6 +111,7 @@ def test_a_record_is_read_back(tmp_path, encoding):
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\noops\n9,9,0", "line 3"),
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\n8,8,0", "h8 is taken"),
         ("Piskvorky 15x15, 11:11, 0\n8,8,0\n1O,8,1500", "line 3"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n9,9,0 good\n-1", "line 3"),
         ("Piskvorky 15x15, 11:11, 0\n", "no moves"),
     ],
 )

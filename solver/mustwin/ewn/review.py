@@ -5,7 +5,7 @@ from typing import Any
 
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.records.record import Ply, Record
-from mustwin.ewn.rules.position import DICE, Position
+from mustwin.ewn.rules.position import DICE, Move, Position
 
 
 def review(record: Record, analyse: Callable[[Position], Answer]) -> dict[str, Any]:
@@ -25,7 +25,9 @@ def review(record: Record, analyse: Callable[[Position], Answer]) -> dict[str, A
             "name": name,
             "error": sum(move["loss"] for move in own),
             "luck": sum(lucks) if lucks or not own else None,
-            "exact": all(move["exact"] for move in own),
+            "exact": all(move[key] for move in own for key in ("loss_exact", "luck_exact")),
+            "error_exact": all(move["loss_exact"] for move in own),
+            "luck_exact": all(move["luck_exact"] for move in own),
         }
     end = positions[-1]
     return {
@@ -45,6 +47,14 @@ def _judge(answer: Answer, ply: Ply) -> dict[str, Any]:
     else:
         better = best[ply.die]
         luck = values[better] - sum(values[move] for move in best.values()) / len(DICE)
+
+    def is_exact(*moves: Move) -> bool:
+        """No evaluator gives 0 or 1: a search finds them only at the end of every line."""
+        return answer.bounds is not None or all(values[move] in (0, 1) for move in moves)
+
+    stones = {move.stone for move in answer.position.legal_moves(ply.die)}
+    rivals = [m for m in values if m.stone in (stones if ply.die else {ply.move.stone})]
+    no_roll_matters = len({move.stone for move in values}) == 1
     return {
         "colour": "red" if answer.position.red_to_move else "blue",
         "position": str(answer.position),
@@ -56,5 +66,7 @@ def _judge(answer: Answer, ply: Ply) -> dict[str, Any]:
         "loss": values[better] - values[ply.move],
         "luck": luck,
         "source": answer.source,
-        "exact": answer.bounds is not None,
+        "exact": is_exact(ply.move),
+        "loss_exact": len(rivals) == 1 or is_exact(ply.move, better),
+        "luck_exact": no_roll_matters or is_exact(*best.values()),
     }

@@ -78,7 +78,7 @@ def test_a_nanjing_message_implies_the_die():
         (("probe", ONE_V_TWO, "--die", 7), 2, "die cannot be 7"),
         (("probe", MESSAGE, "--die", 4), 2, "rolls 3"),
         (("probe", "--file", "no such file"), 2, "Cannot read no such file"),
-        (("probe", "123../...../...../...../..abc r"), 1, "ewn build --material 3v3"),
+        (("probe", "123../...../...../...../..abc r"), 1, "no 3v3 table"),
         (("build", "--stones", 13), 2, "2 to 12 stones"),
         (("build", "--material", "7v1"), 2, "not a material"),
         (("build", "--material", "5v5", "--board", 3), 2, "does not fit"),

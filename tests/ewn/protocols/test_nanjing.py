@@ -4,11 +4,13 @@ import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from mustwin.ewn import Position
+from mustwin.ewn.protocols.nanjing.server import Lobby
 from mustwin.ewn.protocols.nanjing.wire import board_message
 from mustwin.ewn.rules.position import read_position
 from support import EWN, START, command_text, ewn, finish, free_port, start
@@ -111,6 +113,24 @@ def test_a_mute_client_is_soon_left_out_and_one_that_leaves_frees_its_seat():
         standings = finish(process).json["standings"]
         assert mute.recv(10_000).count(b"|") == 2
     assert [(row["name"], row["forfeits"]) for row in standings] == [("student", 0), ("mute", 200)]
+
+
+@pytest.mark.parametrize(
+    ("sent", "encoding", "name"),
+    [
+        ("张三".encode("gbk"), None, "张三"),
+        ("石伟".encode("gbk"), "gb18030", "石伟"),
+        ("石伟".encode(), "gb18030", "石伟"),
+        ("石伟".encode("gbk"), None, r"\xca\xaf\xce\xb0"),
+    ],
+)
+def test_a_name_comes_as_written_or_with_its_doubt(sent, encoding, name, caplog):
+    lobby = Lobby("127.0.0.1", 0, encoding)
+    with closing(lobby), socket.create_connection(("127.0.0.1", lobby.port)) as connection:
+        connection.sendall(sent + b"\0")
+        found, wire = lobby.next_client(60)
+        wire.close()
+    assert (found, "--encoding gb18030" in caplog.text) == (name, name.isascii())
 
 
 def test_sixty_four_clients_play_a_tournament_whatever_their_names():

@@ -17,7 +17,7 @@ def answer_text(answer: Answer) -> str:
 
 def answer_line(answer: Answer) -> str:
     """One row of a table. A best move is only defined once the die is known."""
-    cells = [str(answer.position), _chance(answer.value, answer.bounds), answer.source]
+    cells = [str(answer.position), _chance(answer.value, _bounds(answer)), answer.source]
     if answer.fraction is not None:
         cells.append(str(answer.fraction))
     if answer.die is not None and answer.value is not None:
@@ -45,12 +45,21 @@ def move_text(position: Position, move: Move) -> str:
 def _headline(answer: Answer) -> str:
     colour = "Red" if answer.position.red_to_move else "Blue"
     when = "to move" if answer.die is None else f"has rolled {answer.die}, and"
-    headline = f"{colour} {when} wins {_chance(answer.value, answer.bounds)} ({_trust(answer)})."
+    headline = f"{colour} {when} wins {_chance(answer.value, _bounds(answer))} ({_trust(answer)})."
     return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
 
 
+def _bounds(answer: Answer) -> Bounds | None:
+    """A search is exact too, if it finds that each roll wins or loses for certain."""
+    if answer.bounds is not None or answer.value is None:
+        return answer.bounds
+    dice = DICE if answer.die is None else [answer.die]
+    best = (max(option.value or 0 for option in answer.moves if die in option.dice) for die in dice)
+    return (answer.value, answer.value) if all(value in (0, 1) for value in best) else None
+
+
 def _trust(answer: Answer) -> str:
-    if answer.bounds is None and answer.value in (0, 1):
+    if answer.bounds is None and _bounds(answer):
         return f"certain, by a search to depth {answer.depth}"
     if answer.bounds is None:
         origin = "the book, at" if answer.source == "book" else "a search to"

@@ -10,16 +10,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Json, exit_status, print_json
-from mustwin.core.clock import check_seconds
-from mustwin.core.errors import BadInputError, MustwinError
-from mustwin.core.text import quoted
-from mustwin.core.threads import in_order
+from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Json, print_json
+from mustwin.core.errors import BadInputError, MissingTableError
+from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.cli.answer_text import answer_line, answer_text
 from mustwin.ewn.cli.options import Folder, RequireTables
-from mustwin.ewn.records.position_file import PositionFile, Row, read_position_file
-from mustwin.ewn.rules.position import Position, checked_die, read_position, require_unfinished
+from mustwin.ewn.rules.position import (
+    Position,
+    checked_die,
+    read_position,
+    require_unfinished,
+    stone_counts,
+)
+from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
 
 if TYPE_CHECKING:
     from mustwin.ewn.tables.probe.api import Tables
@@ -56,23 +60,27 @@ class Question:
             "--file", metavar="FILE", help="A position a line, or a table; - is standard input."
         ),
     ] = None
+    die_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Take each row's die from the column of this name or number."),
+    ] = None
+    encoding: TextEncoding = None
     tables: Folder = None
     as_json: Json = False
 
 
 def probe(question: Question, position: PositionWords = None) -> None:
     """Look up the exact value of a position and of its moves. Never estimates."""
-    from mustwin.ewn.tables.probe.api import open_tables
+    from mustwin.ewn.tables.probe.plain import QuickProber
 
-    print_answers(question, position, open_tables(question.tables).probe)
+    print_answers(question, position, QuickProber(question.tables).probe)
 
 
 def solve(
     question: Question,
     position: PositionWords = None,
-    seconds: Annotated[
-        float | None, Option(metavar="S", help="Give proven bounds after so long a position.")
-    ] = None,
+    seconds: Seconds = None,
+    minutes: Minutes = None,
     memory: Annotated[
         float,
         Option(metavar="GB", min=0.001, help="Give proven bounds when a job needs more than this."),
@@ -83,8 +91,11 @@ def solve(
     ] = False,
     jobs: _FileJobs = 1,
 ) -> None:
-    """Compute the exact value of a position and of its moves, or else proven bounds."""
-    check_seconds(seconds)
+    """Compute the exact value of a position and of its moves, or else proven bounds.
+
+    A time limit is for each position.
+    """
+    seconds = time_limit(seconds, minutes)
     from mustwin.ewn.search.solver import Solver
 
     opened = _opened(question.tables, no_tables)
@@ -102,9 +113,8 @@ def solve(
 def analyse(
     question: Question,
     position: PositionWords = None,
-    seconds: Annotated[
-        float | None, Option(metavar="S", help="For each position. [default: 1, unless --depth]")
-    ] = None,
+    seconds: Seconds = None,
+    minutes: Minutes = None,
     depth: Annotated[
         int | None, Option(metavar="N", help="Search so many plies. Alone, it is repeatable.")
     ] = None,
@@ -113,8 +123,11 @@ def analyse(
     require_tables: RequireTables = False,
     jobs: _FileJobs = 1,
 ) -> None:
-    """Answer for any position: exactly if that can be done in time, else with an estimate."""
-    check_seconds(seconds)
+    """Answer for any position: exactly if that can be done in time, else with an estimate.
+
+    The time limit is for each position: one second, unless it or --depth is given.
+    """
+    seconds = time_limit(seconds, minutes)
     from mustwin.ewn.analysis import Analyser
     from mustwin.ewn.tables.probe.api import notice_if_missing
 
@@ -147,71 +160,55 @@ def _opened(folder: Path | None, no_tables: bool) -> "Tables | None":
 def print_answers(
     question: Question, words: list[str] | None, answerer: Answerer, jobs: int = 1
 ) -> None:
-    file, die, as_json = question.file, question.die, question.as_json
+    file = question.file
     if words == ["-"] and file is None:
         words, file = None, "-"
-    if bool(words) == (file is not None):
-        raise BadInputError("Give either a position or --file. See --help for the notation.")
-    if die is not None:
-        checked_die(die, red_to_move=False)
+    _check(question, words, file)
 
-    def answer_to(text: str) -> Answer:
-        position, roll = read_position(text, die)
+    def answer_to(text: str, die: int | None) -> Answer:
+        position, roll = read_position(text, question.die if die is None else die)
         require_unfinished(position)
-        return answerer(position, roll)
+        try:
+            return answerer(position, roll)
+        except MissingTableError as error:
+            if file is not None or sum(stone_counts(position)) <= DEFAULT_STONES:
+                raise
+            raise MissingTableError(
+                f"{error}\n{_without_tables(question, position, roll)}"
+            ) from None
 
     def show(answer: Answer) -> None:
-        if as_json:
+        if question.as_json:
             print_json(answer.to_dict())
         else:
             print(answer_text(answer) if file is None else answer_line(answer))
 
     try:
         if file is None:
-            show(answer_to(" ".join(words or [])))
-        else:
-            _print_rows(_read(file), answer_to, show, as_json, jobs)
+            show(answer_to(" ".join(words or []), None))
+            return
+        from mustwin.ewn.cli.answer_rows import print_rows, rows_of
+
+        rows = rows_of(file, question.encoding, question.die_column)
+        raise Exit(print_rows(rows, answer_to, show, question.as_json, jobs, file == "-"))
     except Interrupted as stop:
         print("Interrupted. This much is proven:", file=sys.stderr)
         show(stop.answer)
         raise Exit(INTERRUPTED) from None
 
 
-def _read(name: str) -> PositionFile:
-    if name == "-":
-        return read_position_file(sys.stdin.buffer, "Standard input")
-    try:
-        with Path(name).open("rb") as file:
-            return read_position_file(file, name)
-    except OSError as error:
-        raise BadInputError(f"Cannot read {name}: {error.strerror}.") from error
+def _check(question: Question, words: list[str] | None, file: str | None) -> None:
+    if bool(words) == (file is not None):
+        raise BadInputError("Give either a position or --file. See --help for the notation.")
+    if question.die_column is not None and (file is None or question.die is not None):
+        raise BadInputError("--die-column goes with --file, and without --die.")
+    if question.die is not None:
+        checked_die(question.die, red_to_move=False)
 
 
-def _print_rows(
-    file: PositionFile,
-    answer_to: Callable[[str], Answer],
-    show: Callable[[Answer], None],
-    as_json: bool,
-    jobs: int,
-) -> None:
-    def attempt(row: Row) -> Answer | MustwinError:
-        try:
-            return answer_to(row.text)
-        except MustwinError as error:
-            return error
-
-    if heading := file.guessed_heading:
-        print(f"Line {heading.line} is taken as a heading: {quoted(heading.text)}", file=sys.stderr)
-    status = 0
-    for row, result in zip(file.positions, in_order(attempt, file.positions, jobs), strict=True):
-        if isinstance(result, Answer):
-            show(result)
-            if result.source != "table":  # It took a while, and so may the next.
-                sys.stdout.flush()
-            continue
-        status = max(status, exit_status(result))
-        if as_json:
-            print_json({"line": row.line, "error": str(result)})
-        else:
-            print(f"Line {row.line}: {result}", file=sys.stderr)
-    raise Exit(status)
+def _without_tables(question: Question, position: Position, die: int | None) -> str:
+    folder = folder_or_default(question.tables)
+    words = [*str(position).split(), *(["--die", str(die)] if die else [])]
+    quick = command(folder, "analyse", *words)
+    exact = command(folder, "solve", *words, "--minutes", "1")
+    return f"For an answer in a second: {quick}\nFor the exact value or proven bounds: {exact}"

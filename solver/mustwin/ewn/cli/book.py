@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, Jobs, Json, check_minutes, columns, print_json
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, print_json
 from mustwin.core.clock import Deadline, terminating_like_ctrl_c
+from mustwin.core.options import Minutes, Seconds, time_limit
 from mustwin.core.text import counted, duration_text, printable
 from mustwin.core.threads import all_cores
 from mustwin.ewn.cli.answer_text import board_text
@@ -15,12 +16,14 @@ from mustwin.ewn.tables.folder import folder_or_default
 
 # One search then takes under a minute, which is the most that an interruption may cost.
 _MOST_SETUP_DEPTH, _MOST_BOOK_DEPTH = 8, 9
+_USUAL_SECONDS = 600
 _SIDE_BY_SIDE = 8
 _BEST_SHOWN, _WORST_SHOWN = 8, 4
 
 
 def build(
-    minutes: Annotated[float, Option(metavar="M", help="Stop after so long.")] = 10,
+    seconds: Seconds = None,
+    minutes: Minutes = None,
     depth: Annotated[
         int | None,
         Option(min=1, max=_MOST_BOOK_DEPTH, metavar="N", help="Start a book of so many plies."),
@@ -36,9 +39,12 @@ def build(
     tables: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Grow the opening book where play is most likely to go. It continues where it stopped."""
-    check_minutes(minutes)
-    must_stop, status = Deadline(60 * minutes), 0
+    """Grow the opening book where play is most likely to go. It continues where it stopped.
+
+    It stops after ten minutes, unless told.
+    """
+    limit = time_limit(seconds, minutes, resumes=True)
+    must_stop, status = Deadline(_USUAL_SECONDS if limit is None else limit), 0
     from mustwin.ewn.opening import builder
 
     folder = folder_or_default(tables)

@@ -7,7 +7,7 @@ from typer import Option
 from mustwin.core.cli import Jobs, Json, columns, print_json
 from mustwin.core.text import counted, duration_text, size_text
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.cli.options import Folder, board_width
 from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
 from mustwin.ewn.tables.spec import Spec, spec_of_material, specs_up_to, with_dependencies
 
@@ -31,7 +31,7 @@ def build(
         list[str] | None,
         Option(metavar="AvB", help="One table, such as 3v3, and all it needs. May be repeated."),
     ] = None,
-    board: Annotated[int, Option(metavar="N", help="The board's width: 3, 4 or 5.")] = 5,
+    board: Annotated[str, Option(metavar="N", help="3, 4 or 5, or as in 4x4.")] = "5",
     bits: Annotated[int, Option(metavar="N", help="The precision: 16 or 32.")] = 16,
     jobs: Jobs = None,
     scheduler: Annotated[
@@ -43,9 +43,10 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Build the tables that are missing or damaged, or go on with an interrupted build."""
-    wanted = [spec_of_material(name, board, bits) for name in material or []]
+    width = board_width(board)
+    wanted = [spec_of_material(name, width, bits) for name in material or []]
     if stones is not None or not wanted:
-        wanted += specs_up_to(DEFAULT_STONES if stones is None else stones, board, bits)
+        wanted += specs_up_to(DEFAULT_STONES if stones is None else stones, width, bits)
     specs, folder = with_dependencies(wanted), folder_or_default(tables)
 
     from mustwin.ewn.tables.build import builder

@@ -9,10 +9,10 @@ from typer import Argument, Exit, Option
 
 from mustwin.core.cli import Json, columns, print_json
 from mustwin.core.errors import BadInputError
+from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.core.text import counted, printable
 from mustwin.ewn.cli.answer_text import move_text
 from mustwin.ewn.cli.options import Folder, RequireTables
-from mustwin.ewn.records.reader import RecordError, read_records
 from mustwin.ewn.records.record import Record
 from mustwin.ewn.rules.position import Move, Position
 
@@ -26,13 +26,23 @@ def review(
     depth: Annotated[
         int | None, Option(metavar="N", help=f"Plies to search. [default: {_DEFAULT_DEPTH}]")
     ] = None,
-    seconds: Annotated[float | None, Option(metavar="S", help="Or the time for a move.")] = None,
+    seconds: Seconds = None,
+    minutes: Minutes = None,
+    encoding: TextEncoding = None,
     require_tables: RequireTables = False,
     tables: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Judge each move of recorded games, and tell errors from luck."""
+    """Judge each move of recorded games, and tell errors from luck.
+
+    A time limit is for each move, and takes the place of the usual depth.
+    """
+    from mustwin.core.decoding import check_encoding
+
+    seconds = time_limit(seconds, minutes)
+    check_encoding(encoding)
     from mustwin.ewn.analysis import Analyser
+    from mustwin.ewn.records.reader import RecordError
     from mustwin.ewn.review import review as review_record
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
@@ -41,7 +51,7 @@ def review(
         opened, seconds, _DEFAULT_DEPTH if depth is None and seconds is None else depth
     )
     notice_if_missing(opened, 5, require_tables)
-    for path, game in _games(files):
+    for path, game in _games(files, encoding):
         if isinstance(game, Record):
             report = {"file": str(path)} | review_record(game, lambda p: analyser.answer(p, None))
             print_json(report) if as_json else print(_text(report))
@@ -54,16 +64,21 @@ def review(
     raise Exit(status)
 
 
-def _games(paths: list[Path]) -> Iterator[tuple[Path, Record | BadInputError]]:
+def _games(
+    paths: list[Path], encoding: str | None
+) -> Iterator[tuple[Path, Record | BadInputError]]:
+    from mustwin.ewn.records.reader import read_records
+
     for given in paths:
         for path in (given.is_dir() and sorted(given.glob("*.[tT][xX][tT]"))) or [given]:
             try:
                 with path.open("rb") as file:
-                    games: list[Record | BadInputError] = list(read_records(file, str(path)))
-            except IsADirectoryError:
-                games = [BadInputError(f"The folder {path} holds no .txt records.")]
+                    games: list[Record | BadInputError] = list(
+                        read_records(file, str(path), encoding)
+                    )
             except OSError as error:
-                games = [BadInputError(f"Cannot read {path}: {error.strerror}.")]
+                empty = path.is_dir() and f"The folder {path} holds no .txt records."
+                games = [BadInputError(empty or f"Cannot read {path}: {error.strerror}.")]
             except BadInputError as error:
                 games = [error]
             yield from ((path, game) for game in games)
@@ -75,8 +90,9 @@ def _text(report: dict[str, Any]) -> str:
     totals = [("Side", "Player", "Points lost", "Luck")]
     for colour in ("red", "blue"):
         side = report[colour]
-        figures = _points(side["error"], side["exact"]), _points(side["luck"], side["exact"], "+")
-        totals.append((colour, printable(side["name"] or ""), *figures))
+        error = _points(side["error"], side["error_exact"])
+        luck = _points(side["luck"], side["luck_exact"], "+")
+        totals.append((colour, printable(side["name"] or ""), error, luck))
     return (
         f"{printable(report['file'])}: {counted(report['plies'], 'move')}, {ending}. "
         "A ~ marks an estimate.\n"
@@ -97,8 +113,12 @@ def _move_row(judged: dict[str, Any]) -> tuple[str, ...]:
     return (
         *(str(judged["ply"]), judged["colour"], str(judged["die"] or "?"), played),
         f"{_points(value, exact)}%",
-        *(("", "") if played == better else (_points(judged["loss"], exact), better)),
-        _points(judged["luck"], exact, "+"),
+        *(
+            ("", "")
+            if played == better
+            else (_points(judged["loss"], judged["loss_exact"]), better)
+        ),
+        _points(judged["luck"], judged["luck_exact"], "+"),
         judged["source"],
     )
 

@@ -13,7 +13,7 @@ from mustwin.arena.cli import MOST_ENTRANTS, Games, MoveSeconds
 from mustwin.arena.pairing import Entrant, distinct
 from mustwin.arena.players import Player
 from mustwin.core.text import counted, printable
-from mustwin.ewn.cli.matches import EwnMatches, Setups
+from mustwin.ewn.cli.matches import Encoding, EwnMatches, Setups
 from mustwin.ewn.protocols.nanjing.wire import MOVE_SECONDS, PORT, Wire
 
 
@@ -24,6 +24,7 @@ class _ServedMatches(EwnMatches):
     game_seconds: float | None = field(default=None, init=False)
     setups: Setups = field(default=Setups.RANDOM, init=False)
     jobs: int | None = field(default=1, init=False)
+    encoding: Encoding = field(default=Encoding.UTF_8, init=False)  # `serve` has its own option.
 
 
 def serve(
@@ -41,11 +42,20 @@ def serve(
     ] = 8,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", help="0 takes any free port.")] = PORT,
+    named_encoding: Annotated[
+        Encoding | None,
+        Option(
+            "--encoding",
+            case_sensitive=False,
+            help="Of records, and of clients' names that are in doubt. [default: utf-8 records]",
+        ),
+    ] = None,
 ) -> None:
     """Be the Nanjing course's server: for one client and a built-in player, or for a tournament."""
     spec, command.forfeits_to_explain = player or ("best" if clients == 1 else None), math.inf
+    command.encoding = named_encoding or command.encoding
     with command.entering("serve", [spec] if spec else []) as built_in:
-        seated = _wait_for_clients(host, port, clients, built_in)
+        seated = _wait_for_clients(host, port, clients, built_in, named_encoding)
         entrants = [
             Entrant(name, functools.partial(_same, each), only_one=True)
             for name, (_, each) in zip(distinct([name for name, _ in seated]), seated, strict=True)
@@ -57,13 +67,14 @@ def serve(
 
 
 def _wait_for_clients(
-    host: str, port: int, count: int, others: list[Entrant]
+    host: str, port: int, count: int, others: list[Entrant], encoding: str | None
 ) -> list[tuple[str, Player]]:
     """The clients in order of arrival, and then the built-in player."""
     from mustwin.ewn.protocols.nanjing.server import ConnectedClient, Lobby
 
     joined: list[tuple[str, Wire]] = []
-    with contextlib.closing(Lobby(host, port)) as lobby, contextlib.redirect_stdout(sys.stderr):
+    lobby = Lobby(host, port, encoding)
+    with contextlib.closing(lobby), contextlib.redirect_stdout(sys.stderr):
         built_in = [(other.name, other.make()) for other in others]
         print(f"Listening on {host}:{lobby.port} for {counted(count, 'client')}.", flush=True)
         while len(joined) < count:

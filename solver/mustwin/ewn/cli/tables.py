@@ -11,7 +11,7 @@ from mustwin.core.errors import MissingTableError, MustwinError
 from mustwin.core.progress import progress
 from mustwin.core.text import counted, size_text
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.cli.options import Folder, board_width
 from mustwin.ewn.tables.folder import (
     OPENING_FILES,
     command,
@@ -175,7 +175,7 @@ def sample(
         str | None, Option(metavar="AvB", help="Keep to one table, such as 2v3.")
     ] = None,
     board: Annotated[
-        int | None, Option(metavar="N", help="The board's width. [default: the largest built]")
+        str | None, Option(metavar="N", help="Such as 4 or 4x4. [default: the largest built]")
     ] = None,
     seed: Seed = None,
     tables: Folder = None,
@@ -185,7 +185,8 @@ def sample(
     from mustwin.ewn.tables.probe.api import open_tables
     from mustwin.ewn.tables.sample import export_sample
 
-    error = export_sample(open_tables(tables), out, count, seed, material, board)
+    width = None if board is None else board_width(board)
+    error = export_sample(open_tables(tables), out, count, seed, material, width)
     if as_json:
         print_json({"file": str(out), "positions": count, "error": error})
     else:

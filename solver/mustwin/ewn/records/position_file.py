@@ -1,85 +1,201 @@
-"""Files of positions: one a line, or a table with them in its first column."""
+"""Files of positions, read as they come: one a line, or a table with a column of them."""
 
-import csv
-import io
+import itertools
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
 
+from mustwin.core.decoding import read_lines
 from mustwin.core.errors import BadInputError
-from mustwin.core.text import read_text
+from mustwin.core.text import quoted
+from mustwin.ewn.records.cells import DELIMITERS, CellReader, Cells, split
 
-MOST_BYTES = 100_000_000
-_MOST_HEADING_ROWS = 10
+MOST_LINE_BYTES = 1_000_000
+MOST_ROWS_BEFORE_A_POSITION = 1000
 
-# No position holds one of these outside brackets, so the file's own delimiter need not be known.
-_DELIMITERS = str.maketrans("\t;\uff0c", ",,,")
 _SIDE = re.compile(r"r|b|red|blue", re.IGNORECASE)
+# How one begins, be it right or wrong; and what may be a garbled one rather than a heading.
+_POSITION = re.compile(r"\[\[|[.1-6a-f/]{0,30}(\./|/\.)|([.1-6a-f]{3,5}/){2}")
 _LIKE_A_POSITION = re.compile(r"[.\u20261-6a-f ]{2}/|/[.\u20261-6a-f ]{2}|\[\s*\[|\.\.\.", re.I)
-_COLUMN_NAME = re.compile(r"(positions?|pos|boards?|fen|局面|棋局)\b", re.IGNORECASE)
+_POSITION_HEADING = re.compile(r"positions?|pos|boards?|fen|局面|棋局", re.IGNORECASE)
+_DIE_HEADING = re.compile(r"die|dice|roll|骰子|点数|骰子点数", re.IGNORECASE)
+_DIE = re.compile(r"([0-9]{1,2})(?:[.,]0+)?")  # pandas writes 3.0 in a column that has gaps.
 
 
 class Row(NamedTuple):
+    """Not yet parsed: a bad one must not stop the others."""
+
     line: int
     text: str
+    die: int | None = None
+    fault: str | None = None
 
 
-class PositionFile(NamedTuple):
-    guessed_heading: Row | None
-    positions: list[Row]  # Not yet parsed: a bad one must not stop the others.
-
-
-def read_position_file(file: BinaryIO, name: str) -> PositionFile:
-    rows = list(_rows(read_text(file, name, MOST_BYTES), name))
-    headings = _count_headings(rows[:_MOST_HEADING_ROWS])
-    is_guess = bool(rows) and not headings and not _LIKE_A_POSITION.search(rows[0].text)
-    positions = rows[headings + is_guess :]
-    if not any("/" in row.text or "[" in row.text for row in positions):
-        raise BadInputError(f"{name} holds no positions in its first column.")
-    return PositionFile(rows[0] if is_guess else None, positions)
-
-
-def _rows(text: str, name: str) -> Iterator[Row]:
-    lines = io.StringIO(text.translate(_DELIMITERS), newline="")
-    # Files that were joined keep their byte order marks.
-    uncommented = (
-        "\n" if line.lstrip().startswith("#") else line.lstrip("\ufeff") for line in lines
-    )
-    reader = csv.reader(uncommented, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if reader.line_num > line and any(map(_has_position_below, cells)):
-                raise csv.Error("a quotation mark is not closed")
-            filled = [cell.strip() for cell in cells if cell.strip()]
-            if filled:
-                yield Row(line, _leading_position(filled))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise BadInputError(f"{name}, line {line}: {error}.") from error
-
-
-def _has_position_below(cell: str) -> bool:
-    return any(line.count("/") >= 2 or "[[" in line for line in cell.splitlines()[1:])
-
-
-def _leading_position(cells: list[str]) -> str:
-    """Puts together what the delimiters took apart: a Nanjing message, or rows and their side."""
-    first = cells[0]
-    if first.startswith("["):
-        last = next((number for number, cell in enumerate(cells) if "|" in cell), len(cells))
-        return ", ".join(cells[: last + 1])
-    rows = "".join(first.split()).split("/")
-    if len(rows[-1]) == len(rows) and cells[1:] and _SIDE.fullmatch(cells[1]):
-        return f"{first} {cells[1]}"
-    return first
-
-
-def _count_headings(rows: list[Row]) -> int:
-    """The rows down to one that names the column, if it comes before any position."""
-    for count, row in enumerate(rows, 1):
-        if _COLUMN_NAME.fullmatch(row.text):
-            return count
-        if row.text.count("/") >= 2 and _LIKE_A_POSITION.match(row.text):
+def read_positions(
+    file: BinaryIO,
+    name: str,
+    notify: Callable[[str], None],
+    encoding: str | None = None,
+    die_column: str | None = None,
+) -> Iterator[Row]:
+    """Only rows that may be headings are held back, until a position or a column's name comes."""
+    reader = CellReader(_numbered_by_hash(read_lines(file, name, MOST_LINE_BYTES, encoding)), name)
+    rows = _with_a_position_soon(reader, name)
+    above: list[Cells] = []
+    for row in rows:
+        if any(map(_is_position, row.cells)) or any(map(_POSITION_HEADING.fullmatch, row.cells)):
             break
-    return 0
+        above.append(row)
+    heading, held = _heading_among(above, row, notify)
+    table = _Table(heading, die_column, name)
+    reader.delimiter = table.delimiter
+    if table.ignored_die and not die_column:
+        die = table.ignored_die
+        notify(f"The column {quoted(die)} is ignored. To use it, add: --die-column {die}")
+    table.settle(row)
+    has_position = False
+    for count, row in enumerate(itertools.chain(held, rows)):
+        if len(row.written) > 1 and any(_is_position(line) for line in row.written[1:]):
+            notify(f"Line {row.line} has a quoted cell that runs on over a position.")
+        if read := table.read(row):
+            has_position = has_position or _is_position(read.text)
+            if not has_position and count >= MOST_ROWS_BEFORE_A_POSITION:
+                break
+            yield read
+    if not has_position:
+        raise BadInputError(
+            f"{name} holds no positions in column {table.column + 1}. "
+            "Put the heading 'position' above them."
+        )
+
+
+def _numbered_by_hash(lines: Iterator[str]) -> Iterator[str]:
+    """A first line like `#,position` heads a column of numbers, and is no comment."""
+    for line in itertools.islice(lines, 1):
+        is_heading = re.fullmatch(r"#[,;\t](.*[,;\t])?position([,;\t].*)?", line, re.IGNORECASE)
+        yield f"No.{line[1:]}" if is_heading else line
+    yield from lines
+
+
+def _with_a_position_soon(reader: CellReader, name: str) -> Iterator[Cells]:
+    rows = iter(reader)
+    for count, row in enumerate(rows, 1):
+        if any(map(_is_position, row.cells)):
+            yield row
+            yield from rows
+            return
+        if count > MOST_ROWS_BEFORE_A_POSITION:
+            raise BadInputError(f"{name} holds no positions in its first {count - 1:,} rows.")
+        yield row
+    raise BadInputError(f"{name} holds no positions. Write one a line, like 1../.../..a r")
+
+
+def _heading_among(
+    above: list[Cells], last: Cells, notify: Callable[[str], None]
+) -> tuple[Cells | None, list[Cells]]:
+    """The heading, and the rows below it that have been read."""
+    if not any(map(_is_position, last.cells)):
+        return last, []
+    titles = list(itertools.takewhile(_is_no_garbled_position, above))
+    if not titles:
+        return None, [*above, last]
+    widest = max(titles, key=lambda row: sum(map(bool, row.cells)))
+    for row in titles[: titles.index(widest) + 1]:
+        notify(f"Line {row.line} is taken as a heading: {quoted(row.written[0].strip())}")
+    return widest, [*above[above.index(widest) + 1 :], last]
+
+
+def _is_no_garbled_position(row: Cells) -> bool:
+    return not _LIKE_A_POSITION.search(next(filter(None, row.cells)))
+
+
+def _is_position(cell: str) -> bool:
+    return bool(_POSITION.match("".join(unicodedata.normalize("NFKC", cell[:200]).lower().split())))
+
+
+class _Table:
+    """Which cells of a row are its position and its die."""
+
+    def __init__(self, heading: Cells | None, die_column: str | None, name: str) -> None:
+        self._heading = heading
+        self._names = names = heading.cells if heading else []
+        self.delimiter = None
+        # No position holds a delimiter outside brackets, so one that comes first needs none known.
+        if heading and (die_column or any(map(_POSITION_HEADING.fullmatch, names[1:]))):
+            self.delimiter = max(DELIMITERS, key=lambda each: len(split(heading.written, each)))
+            self._names = names = split(heading.written, self.delimiter)
+        self._named = [n for n, cell in enumerate(names) if _POSITION_HEADING.fullmatch(cell)]
+        self._die_column = None if die_column is None else _column_of(die_column, names, name)
+        self.ignored_die = next(filter(_DIE_HEADING.fullmatch, names), None)
+        self.column = self._named[0] if self._named else 0
+        self._is_settled = self._is_list = False
+
+    def settle(self, row: Cells) -> None:
+        """The first row with a position shows what the heading leaves open."""
+        cells = self._cells(row)
+        found = [number for number, cell in enumerate(cells) if _is_position(cell)]
+        if self._is_settled or not found:
+            return
+        self._is_settled = True
+        is_headed = len(self._names) > 1
+        first = next(n for n, cell in enumerate(self._names if is_headed else cells) if cell)
+        if self._named:
+            self.column = next((n for n in self._named if n in found), self._named[0])
+        else:
+            self.column = first
+        self._is_list = not is_headed and first == len(cells) - 1 and self._die_column is None
+
+    def read(self, row: Cells) -> Row | None:
+        """None for the heading again, as in files that were joined."""
+        if self._heading and row.written == self._heading.written:
+            return None
+        if not self._is_settled:
+            self.settle(row)
+        cells = self._cells(row)
+        own = list(filter(None, cells)) if self._is_list else cells[self.column :]
+        if not own or not own[0]:
+            return Row(row.line, "", fault=f"Column {self.column + 1} has no position.")
+        text = _with_its_side(own)
+        if self._die_column is None:
+            return Row(row.line, text)
+        if len(self._names) > 1 and any(cells[len(self._names) :]):
+            return Row(
+                row.line, text, fault="It has more cells than the heading. Which is the die?"
+            )
+        die = unicodedata.normalize("NFKC", "".join(cells[self._die_column :][:1]))
+        match = _DIE.fullmatch(die)
+        if die and not match:
+            return Row(row.line, text, fault=f"{quoted(die)} is not a die.")
+        return Row(row.line, text, int(match[1]) if match else None)
+
+    def _cells(self, row: Cells) -> list[str]:
+        """Puts together a Nanjing message that its commas took apart."""
+        cells = row.cells
+        if self.delimiter and not self._is_settled:  # It may have been read before that was known.
+            cells = split(row.written, self.delimiter)
+        start = next((n for n, cell in enumerate(cells) if cell.startswith("[")), None)
+        if start is None or not _is_position(cells[start]):
+            return cells
+        end = next((n for n in range(start, len(cells)) if "|" in cells[n]), len(cells)) + 1
+        return [*cells[:start], ", ".join(cells[start:end]), *cells[end:]]
+
+
+def _column_of(wanted: str, names: list[str], file_name: str) -> int:
+    found = [number for number, name in enumerate(names) if name.lower() == wanted.strip().lower()]
+    if len(found) == 1:
+        return found[0]
+    if not found and re.fullmatch(r"[1-9][0-9]{0,4}", wanted):
+        return int(wanted) - 1
+    raise BadInputError(
+        f"{file_name} has {len(found) or 'no'} columns headed {quoted(wanted)}. "
+        "Give --die-column a heading, or a column's number from 1."
+    )
+
+
+def _with_its_side(cells: list[str]) -> str:
+    """The side to move may stand in the next cell."""
+    rows, side = "".join(cells[0].split()).split("/"), next(filter(None, cells[1:]), "")
+    return (
+        f"{cells[0]} {side}" if len(rows[-1]) == len(rows) and _SIDE.fullmatch(side) else cells[0]
+    )

@@ -1,14 +1,15 @@
 """Reads records as the various programs write them."""
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple
 
+from mustwin.core.decoding import read_text
 from mustwin.core.errors import BadInputError
-from mustwin.core.text import quoted, read_text
+from mustwin.core.text import quoted
+from mustwin.ewn.records.header import read_header
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.rules.legality import move_to
 from mustwin.ewn.rules.position import Position, checked_die
@@ -18,9 +19,19 @@ MOST_BYTES = 1_000_000
 
 _SETUP_LINE = re.compile(r"([RB]):(.*)")
 _PLACED = re.compile(r"([A-E][1-5])-([1-6])")
-_MOVE_LINE = re.compile(r"[0-9]{1,3}[^0-9]|.{0,8}\([A-Z][0-9],")  # Also a garbled one.
+# These two also match a garbled or cut line, but no title and no team's name.
+_LIKE_A_SETUP = re.compile(r"$|.*[A-E][0-9]-[0-9]|(\W*[A-Z][0-9]\W?[0-9]?){2}")
+_LIKE_A_MOVE = re.compile(
+    r"[0-9]{1,3}:([0-9]{1,2}|\?)(;|,?\([A-Z][0-9])"
+    r"|([0-9]{1,3}\W{0,2}\w?)?[^\w#/]{1,3}[A-Z][0-9],[A-Z]?[0-9]?\W*$"
+    r"|[0-9]{1,3}\W[0-9?]\W*[A-Z][0-9]\W*[A-Z][0-9]",
+    re.ASCII,
+)
+_COMMENT = re.compile(r"(?<=[0-9);])(//|#).*")
+_TAKE_BACK = re.compile(
+    r"(?:([0-9]{1,3})\W)?\W*(?:[敌我对己红蓝]方|对手)?(?:悔棋|TAKE-?BACK|UNDO)\W*"
+)
 _MOVE = re.compile(r"([0-9]{1,3}):([0-9]{1,2}|\?)[;,]?\(([A-ER][1-6]),([A-E][1-5])\)[;,]*")
-_TEAM = re.compile(r"\[([^\[\]]{1,200}) ([RB])\]")
 
 
 class RecordError(BadInputError):
@@ -42,14 +53,16 @@ class _GameText:
     """One game's lines, sorted but not yet replayed."""
 
     line: int
-    header: str = ""
+    header: list[str] = field(default_factory=list)
     setups: dict[str, tuple[int, str]] = field(default_factory=dict)
     moves: list[tuple[int, str]] = field(default_factory=list)
 
 
-def read_records(file: BinaryIO, name: str) -> Iterator[Record | RecordError]:
+def read_records(
+    file: BinaryIO, name: str, encoding: str | None = None
+) -> Iterator[Record | RecordError]:
     """Each game of a file, or what is wrong with it."""
-    text = read_text(file, name, MOST_BYTES, western=False)
+    text = read_text(file, name, MOST_BYTES, encoding)
     games = [game for game in _games(text) if game.setups or game.moves]
     if not games:
         raise BadInputError(f"{name} holds no game: a record has lines that begin with R: and B:.")
@@ -61,33 +74,62 @@ def read_records(file: BinaryIO, name: str) -> Iterator[Record | RecordError]:
 
 
 def _games(text: str) -> Iterator[_GameText]:
-    game, header = _GameText(1), ""
+    game, header = _GameText(1), list[str]()
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         compact = "".join(unicodedata.normalize("NFKC", line).lstrip("\ufeff").upper().split())
+        compact = _COMMENT.sub("", compact)
         setup = _SETUP_LINE.fullmatch(compact)
-        if setup and not setup[2].startswith(("\\", "/")):  # Not a path on drive B or R.
+        # Not a path on drive B or R.
+        if setup and not setup[2].startswith(("\\", "/")) and _LIKE_A_SETUP.match(setup[2]):
             if not game.setups or game.moves or setup[1] in game.setups:
                 yield game
-                game, header = _GameText(number, header), ""
+                game, header = _GameText(number, header), []
             game.setups[setup[1]] = number, setup[2]
-        elif _MOVE_LINE.match(compact) and (game.setups or "(" in compact):
+        elif _belongs_to(game, compact):
             game.moves.append((number, compact))
+            header = []
         elif compact:
-            header = line
+            header.append(line)
     yield game
+
+
+def _belongs_to(game: _GameText, line: str) -> bool:
+    if not game.setups:
+        return bool(_MOVE.match(line))
+    # Only its number tells the beginning of a cut move from a score.
+    is_cut = re.fullmatch(f"{len(game.moves) + 1}:[1-6?]?", line)
+    return bool(is_cut or _LIKE_A_MOVE.match(line) or _TAKE_BACK.fullmatch(line))
+
+
+def _standing_moves(lines: list[tuple[int, str]]) -> tuple[list[_WrittenMove], int]:
+    """The moves that were not taken back, and the number of the first one."""
+    moves: list[_WrittenMove] = []
+    first = last = None
+    again: set[int] = set()  # After a take-back, the numbers go on or go back.
+    for line, text in lines:
+        if take_back := _TAKE_BACK.fullmatch(text):
+            if not moves:
+                raise RecordError(line, "there is no move to take back")
+            dropped = moves.pop().number
+            if take_back[1] and int(take_back[1]) not in (dropped, (last or 0) + 1):
+                raise RecordError(line, f"move {take_back[1]} follows move {last}")
+            last, again = int(take_back[1] or last or 0), {dropped}
+            continue
+        for move in _written_moves(line, text):
+            if last is not None and move.number not in {last + 1, *again}:
+                raise RecordError(line, f"move {move.number} follows move {last}")
+            first, last, again = move.number if first is None else first, move.number, set()
+            moves.append(move)
+    return moves, 1 if first is None else first
 
 
 def _replay(game: _GameText) -> Record:
     cells, is_flipped = _board(game)
-    moves = [move for line in game.moves for move in _written_moves(*line)]
-    for before, move in itertools.pairwise(moves):
-        if move.number != before.number + 1:
-            raise RecordError(move.line, f"move {move.number} follows move {before.number}")
-    teams = {colour: name for name, colour in _TEAM.findall(game.header)}
+    (moves, first_ply), header = _standing_moves(game.moves), read_header(game.header)
     readings, errors = [], []
     for by_square in (False, True):
         try:
-            readings.append(_read_as(cells, moves, is_flipped, by_square, "".join(teams) != "BR"))
+            readings.append(_read_as(cells, moves, is_flipped, by_square, header.red_starts))
         except RecordError as error:
             errors.append(error)
     if not readings:
@@ -97,9 +139,11 @@ def _replay(game: _GameText) -> Record:
     if readings[0] != readings[-1]:
         raise RecordError(moves[0].line, "the moves may name stones or squares, and both are legal")
     is_at_home = all(0 < cells[cell] <= 6 < cells[-1 - cell] for cell in home_cells(red=True))
-    if moves and moves[0].number == 1 and not is_at_home:
+    if moves and first_ply == 1 and not is_at_home:
         raise RecordError(game.line, "each side starts with six stones in its own corner")
-    return readings[0]._replace(red=teams.get("R"), blue=teams.get("B"))
+    record = readings[0]._replace(first_ply=first_ply)
+    red, blue = header.teams(record.red_starts)
+    return record._replace(red=red, blue=blue)
 
 
 def _board(game: _GameText) -> tuple[bytes, bool]:
@@ -158,7 +202,7 @@ def _read_as(
         except BadInputError as error:
             raise RecordError(move.line, f"move {move.number}: {error}".rstrip(".")) from None
         position = position.play(plies[-1].move)
-    return Record(start, plies, first_ply=moves[0].number if moves else 1)
+    return Record(start, plies)
 
 
 def _stone(position: Position, origin: str, is_flipped: bool, by_square: bool) -> int:

@@ -29,6 +29,10 @@ class Record(NamedTuple):
     note: str = ""
 
     @property
+    def red_starts(self) -> bool:
+        return self.start.red_to_move == (self.first_ply % 2 == 1)
+
+    @property
     def positions(self) -> list[Position]:
         """Before each ply, and at the end."""
         positions = [self.start]
@@ -67,18 +71,14 @@ def record_file(record: Record, encoding: str) -> RecordFile:
     return RecordFile(file_stem(record, when), ".txt", record_text(record, when).encode(encoding))
 
 
-def _red_starts(record: Record) -> bool:
-    return record.start.red_to_move == (record.first_ply % 2 == 1)
-
-
 def _teams(record: Record) -> list[tuple[str, str]]:
     """The first mover first."""
     teams = [(record.red or "unknown", "R"), (record.blue or "unknown", "B")]
-    return teams if _red_starts(record) else teams[::-1]
+    return teams if record.red_starts else teams[::-1]
 
 
 def _result(record: Record) -> str:
-    return _RESULTS[None if record.red_wins is None else record.red_wins == _red_starts(record)]
+    return _RESULTS[None if record.red_wins is None else record.red_wins == record.red_starts]
 
 
 def _field(text: str) -> str:

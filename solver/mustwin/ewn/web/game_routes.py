@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from mustwin.arena.clock import Limit
+from mustwin.core.decoding import check_encoding
 from mustwin.core.errors import BadInputError
 from mustwin.ewn.records.reader import RecordError, read_records
 from mustwin.ewn.records.record import Ply, Record
@@ -77,9 +78,10 @@ def game_routes(services: Services) -> APIRouter:
             return review_record(record, lambda position: analyser.answer(position, None))
 
     @routes.post("/records")
-    async def records(request: Request) -> dict[str, Any]:
+    async def records(request: Request, encoding: str | None = None) -> dict[str, Any]:
         """Reads the bytes of a record file."""
-        return {"games": await run_in_threadpool(_games_in, await request.body())}
+        check_encoding(encoding)
+        return {"games": await run_in_threadpool(_games_in, await request.body(), encoding)}
 
     return routes
 
@@ -96,8 +98,9 @@ def _record_of(game: GameModel) -> Record:
     return Record(start, plies)
 
 
-def _games_in(content: bytes) -> list[dict[str, Any]]:
-    games = list(itertools.islice(read_records(io.BytesIO(content), "The file"), _MOST_GAMES + 1))
+def _games_in(content: bytes, encoding: str | None) -> list[dict[str, Any]]:
+    records = read_records(io.BytesIO(content), "The file", encoding)
+    games = list(itertools.islice(records, _MOST_GAMES + 1))
     if len(games) > _MOST_GAMES:
         raise BadInputError(f"The file holds more than {_MOST_GAMES} games. Split it.")
     return [

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, Jobs, Json, check_minutes, print_json
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, print_json
 from mustwin.core.clock import Deadline, terminating_like_ctrl_c
 from mustwin.core.errors import BadInputError
+from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.core.progress import progress
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import all_cores
@@ -17,7 +18,6 @@ from mustwin.gobang.cli.options import Board, K, Moves, RuleOption, position_aft
 from mustwin.gobang.proof import tree_path
 from mustwin.gobang.rules.board import Rule, Rules
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.rules.psq import read_psq
 
 _VERDICTS = {
     "win": "Black wins, against every reply",
@@ -25,6 +25,7 @@ _VERDICTS = {
     "unknown": "unknown: not proven either way",
 }
 _MOST_LISTED = 40
+_USUAL_SECONDS = 600
 
 TreeFile = Annotated[
     Path, Argument(metavar="FILE", readable=False, help="A tree, or `shipped` for the package's.")
@@ -36,7 +37,8 @@ def prove(
     board: Board = None,
     k: K = None,
     rule: RuleOption = None,
-    minutes: Annotated[float, Option(metavar="M", help="Stop after so long.")] = 10,
+    seconds: Seconds = None,
+    minutes: Minutes = None,
     tree: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help="Go on from it, and save to it.")
     ] = None,
@@ -44,8 +46,8 @@ def prove(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Prove that Black wins after these moves."""
-    check_minutes(minutes)
+    """Prove that Black wins after these moves. It stops after ten minutes, unless told."""
+    limit = time_limit(seconds, minutes, resumes=True)
     tree = tree and tree_path(tree)
     rules = _rules_for(tree, board, k, rule)
     position, status = position_after(rules, moves), 0
@@ -55,7 +57,7 @@ def prove(
 
     with tree_file.opened(tree, rules) as grown:
         warm_up()  # Before the time starts.
-        start, must_stop = time.monotonic(), Deadline(60 * minutes)
+        start, must_stop = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
         try:
             with terminating_like_ctrl_c():
                 tree_file.prove(
@@ -115,6 +117,7 @@ def tree(
         list[Path] | None,
         Option(metavar="FILE", readable=False, help="Add a record's moves. May be repeated."),
     ] = None,
+    encoding: TextEncoding = None,
     remove: Annotated[bool, Option("--remove", help="Remove the position after them.")] = False,
     board: Board = None,
     k: K = None,
@@ -122,19 +125,23 @@ def tree(
     as_json: Json = False,
 ) -> None:
     """Show what a tree knows after these moves, or add and remove lines."""
+    from mustwin.core.decoding import check_encoding
     from mustwin.gobang.proof import editing, lookup, tree_file
     from mustwin.gobang.proof.tree import load_tree
+    from mustwin.gobang.rules.psq import load_psq
     from mustwin.gobang.tree_format import write_tree
 
     path, is_edit = tree_path(file), add or remove or psq
+    check_encoding(encoding)
+    records = [load_psq(record, encoding) for record in psq or []]
+    if records and board is None and not path.exists():
+        board = records[0].board
     rules = _rules_for(path, board, k, rule)
     position = position_after(rules, moves)
     if (add and remove) or ((add or remove) and not moves):
         raise BadInputError("Give moves with either --add or --remove.")
     if is_edit and (path.exists() or not remove):
-        hints = [position] * add + [
-            Position(rules, read_psq(record, rules)) for record in psq or []
-        ]
+        hints = [position] * add + [Position(rules, record.line(rules)) for record in records]
         with tree_file.opened(path, rules) as grown:
             for hint in hints:
                 editing.add_line(grown, hint)

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 from mustwin.arena.clock import Limit, seconds_allowed
 from mustwin.arena.referee import Forfeit, ForfeitError
+from mustwin.core.decoding import decoded
 from mustwin.core.errors import BadInputError, ConnectionFailedError
 from mustwin.core.process import Child, split_command
-from mustwin.core.text import decoded, printable
+from mustwin.core.text import printable
 from mustwin.ewn.protocols.nanjing.wire import (
     CLOSE,
     MOST_BYTES,
@@ -51,7 +52,8 @@ class _Arrival:
 class Lobby:
     """Takes in clients and learns their names. A slow one keeps no other waiting."""
 
-    def __init__(self, host: str, port: int) -> None:
+    def __init__(self, host: str, port: int, encoding: str | None = None) -> None:
+        """`encoding` is that of the names which do not show their own."""
         if not 0 <= port <= 65535:
             raise BadInputError(f"A port is 0 to 65535, not {port}.")
         try:
@@ -61,6 +63,7 @@ class Lobby:
         self._listener.settimeout(_POLL_SECONDS)
         self.port: int = self._listener.getsockname()[1]
         self._arrivals: list[_Arrival] = []
+        self._encoding = encoding
 
     def next_client(self, seconds: float) -> tuple[str, Wire] | None:
         deadline = time.monotonic() + seconds
@@ -91,7 +94,7 @@ class Lobby:
         if len(name) <= MOST_NAME_BYTES and (terminator or (name and quiet > _QUIET_SECONDS)):
             self._arrivals.remove(arrival)
             wire.pending = rest
-            return decoded(name, western=False) or name.decode(errors="replace")
+            return self._read_name(name)
         if len(name) > MOST_NAME_BYTES or wire.is_closed or quiet > MOVE_SECONDS:
             _log.warning(
                 "Dropped a connection that sent no name of up to %d bytes.", MOST_NAME_BYTES
@@ -99,6 +102,17 @@ class Lobby:
             self._arrivals.remove(arrival)
             wire.close()
         return None
+
+    def _read_name(self, name: bytes) -> str:
+        """A client whose name cannot be read still plays, under its bytes."""
+        with contextlib.suppress(BadInputError):
+            return decoded(name, "The name")
+        escaped = name.decode("ascii", "backslashreplace")
+        try:
+            return decoded(name, f"The name {printable(escaped)}", self._encoding)
+        except BadInputError as error:
+            _log.warning("%s", error)
+            return escaped
 
     def close(self) -> None:
         self._listener.close()

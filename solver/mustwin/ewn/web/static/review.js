@@ -23,7 +23,7 @@ function graph(moves, side, linkTo) {
       linkTo(move),
       svg("title", {}, `${move.ply}. ${moveName(move.position, move.move)} ${percent(move.value, move.exact)}`),
       svg("rect", { class: "strip", x: left, width: step, height: HEIGHT }),
-      svg("path", { class: `luck ${move.exact ? "" : "estimated"}`, d: `M${left} ${before}L${right} ${rolled}` }),
+      svg("path", { class: `luck ${move.luck_exact ? "" : "estimated"}`, d: `M${left} ${before}L${right} ${rolled}` }),
       svg("path", { class: "error", d: `M${right} ${rolled}V${played}` }),
       move.loss >= LEAST_MISTAKE && svg("text", { class: "mark", x: right, y: played }, "✕"),
     );
@@ -44,8 +44,8 @@ export function reviewPanel(report, side, stepTo = null) {
   });
   if (!report.moves.length) return null;
   const totals = ["red", "blue"].map((colour) => {
-    const { error, luck, exact } = report[colour];
-    return [t(colour), points(error, exact), points(luck, exact, "+")];
+    const { error, luck, error_exact, luck_exact } = report[colour];
+    return [t(colour), points(error, error_exact), points(luck, luck_exact, "+")];
   });
   const mistakes = report.moves
     .filter((move) => move.loss >= LEAST_MISTAKE)
@@ -54,7 +54,7 @@ export function reviewPanel(report, side, stepTo = null) {
     .map((move) => [
       h("a", linkTo(move), `${move.ply}. ${moveName(move.position, move.move)}`),
       moveName(move.position, move.best_move),
-      points(move.loss, move.exact),
+      points(move.loss, move.loss_exact),
     ]);
   return [
     h("h2", {}, t("chanceOf", t(side))),

@@ -1,0 +1,90 @@
+"""What the lines above a game say: who plays which colour, and who starts."""
+
+import itertools
+import re
+import unicodedata
+from typing import NamedTuple
+
+_ROLES = {
+    "red": ("r", "red", "红", "红方"),
+    "blue": ("b", "blue", "蓝", "蓝方"),
+    "first": ("先手", "先手方"),
+    "second": ("后手", "后手方"),
+}
+_ROLE_OF = {word: role for role, words in _ROLES.items() for word in words}
+_PAIRS = (("red", "blue"), ("first", "second"))
+
+_FIELD = re.compile(r"\[([^\[\]]{0,202})\]|[\uff3b\u3010]([^\uff3b\uff3d\u3010\u3011]{0,202}).")
+_LABEL_FIRST = re.compile(r"(?P<role>\w{1,4})\s*[:\uff1a]\s*(?P<name>[^\\/].*)")
+_LABEL_LAST = re.compile(r"(?P<name>.+?)(?:\s+|\s*[(\uff08])(?P<role>\w{1,4})[)\uff09]?")
+_RESULT = re.compile(r"(先手|后手|红方?|蓝方?)获?胜利?|未完")
+_STARTER = re.compile(r"([红蓝])方?先[手行走]?")
+_DATE = re.compile(r"[0-9]{4}[-./年][0-9]")
+
+
+class Header(NamedTuple):
+    names: dict[str, str]  # By colour, or as the first and the second mover.
+    red_starts: bool  # Unless the moves show otherwise.
+
+    def teams(self, red_starts: bool) -> tuple[str | None, str | None]:
+        """Red and blue."""
+        red, blue = ("first", "second") if red_starts else ("second", "first")
+        return self.names.get("red", self.names.get(red)), self.names.get(
+            "blue", self.names.get(blue)
+        )
+
+
+def read_header(lines: list[str]) -> Header:
+    """Names stay as they are written."""
+    with_fields = [line for line in lines if len(_fields(line)) > 1]
+    marked = [line for line in with_fields if _plain(line).startswith(("#[", "[", "#\u3010"))]
+    line = (marked or with_fields or [""])[-1]
+    fields = _fields(line) or [each for line in lines for each in _fields(line) or [line.strip()]]
+    names = _names(fields, is_ordered=bool(line), is_marked=_plain(line).startswith("#"))
+    starter = next(filter(None, (_STARTER.fullmatch(_plain(field)) for field in fields)), None)
+    by_order = [role for role in names if role in _PAIRS[0]] != ["blue", "red"]
+    return Header(names, starter[1] == "红" if starter else by_order)
+
+
+def _names(fields: list[str], is_ordered: bool, is_marked: bool) -> dict[str, str]:
+    is_tagged = bool(fields) and _plain(fields[0]) == "wtn"
+    fields = fields[is_tagged:]
+    names: dict[str, str] = {}
+    for role, name in filter(None, (_labelled(field, is_ordered) for field in fields)):
+        names.setdefault(role, name)  # An event may be called Group B.
+    teams = list(itertools.takewhile(_may_be_a_team, fields[:2])) if is_ordered else []
+    has_result = any(_RESULT.fullmatch(_plain(field)) for field in fields)
+    if len(teams) < 2 or not (is_tagged or is_marked or has_result):
+        return names
+    labels = [_labelled(team, True) for team in teams]
+    if all(labels) and len(names) > 1:
+        return names
+    if any(labels) and not all(re.search(r"\s[A-Za-z]$", team) for team in teams):
+        role, name = next(filter(None, labels))
+        other = next(pair[pair[0] == role] for pair in _PAIRS if role in pair)
+        pairs = (label or (other, team) for label, team in zip(labels, teams, strict=True))
+        return {role: name for role, name in pairs if name}
+    if not any(labels) and all(role in names for role in _PAIRS[0]):
+        return names
+    return {role: team for role, team in zip(_PAIRS[1], teams, strict=True) if team}
+
+
+def _labelled(field: str, may_end_with_it: bool) -> tuple[str, str] | None:
+    for pattern in (_LABEL_LAST, _LABEL_FIRST)[not may_end_with_it :]:
+        match = pattern.fullmatch(field[:300])
+        if match and (role := _ROLE_OF.get(_plain(match["role"]))):
+            return role, match["name"]
+    return None
+
+
+def _may_be_a_team(field: str) -> bool:
+    plain = _plain(field)
+    return not (_RESULT.fullmatch(plain) or _STARTER.fullmatch(plain) or _DATE.match(plain))
+
+
+def _fields(line: str) -> list[str]:
+    return [(narrow or wide).strip() for narrow, wide in _FIELD.findall(line)]
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).lstrip("\ufeff").lower().split())
