@@ -104,9 +104,12 @@ for line in sys.stdin:
         print("OK", flush=True)
     elif line.count(",") == 2:
         taken.add(line.rsplit(",", 1)[0])
-    elif line.strip() in ("BEGIN", "DONE"):
+    elif line.startswith(("BEGIN", "DONE", "TURN")):
+        taken.add(line[5:].strip())
+        move = min({f"{x},{y}" for x in range(5) for y in range(5)} - taken)
+        taken.add(move)
         deaf_until = time.monotonic() + 0.009
-        print(min({f"{x},{y}" for x in range(5) for y in range(5)} - taken), flush=True)
+        print(move, flush=True)
 """
 
 
@@ -114,7 +117,7 @@ def test_an_engine_is_left_alone_just_after_its_move(tmp_path):
     (tmp_path / "engine.py").write_text(DEAF_AFTER_ITS_MOVE)
     engine = f"engine:command={command_text(sys.executable, tmp_path / 'engine.py')}"
     result = match(engine, "random", "--games", 2, "--board", "5x5", "--seed", 1)
-    assert result.json["games"] == 2
+    assert (result.json["games"], result.json["forfeits"]) == (2, 0)
     assert "too soon" not in result.err
 
 

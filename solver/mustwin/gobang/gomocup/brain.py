@@ -1,0 +1,164 @@
+"""Our player as an engine, which the protocol calls a brain."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from importlib import metadata
+from typing import BinaryIO, TextIO
+
+import psutil
+
+from mustwin.arena.clock import Limit
+from mustwin.arena.players import Player
+from mustwin.core.decoding import chunks_of, split_lines
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted, size_text
+from mustwin.gobang.gomocup.wire import (
+    MOST_LINE_BYTES,
+    OPPONENTS,
+    OWN,
+    RULE_BITS,
+    cell_of,
+    point_of,
+)
+from mustwin.gobang.rules.board import MOST_SIDE, Rule, Rules, checked_rules
+from mustwin.gobang.rules.position import Position
+
+_K = 5
+_USUAL_TURN_MILLISECONDS = 5000
+_RULES_WE_LACK = {2: "the continuous game", 8: "caro"}
+_MOST_ROWS = 2 * MOST_SIDE**2
+
+Stones = dict[int, str]  # Each cell's owner, in the order of play as far as that is known.
+
+
+class Brain:
+    def __init__(self, player: Player) -> None:
+        self._player, self._board = player, ""
+        self._stones: Stones = {}
+        self._info = {"timeout_turn": _USUAL_TURN_MILLISECONDS, "rule": 0}
+
+    def run(self, commands: BinaryIO, replies: TextIO) -> None:
+        lines = itertools.takewhile(lambda line: line.split()[0] != "END", _lines_of(commands))
+        for line in lines:
+            command, _, rest = line.partition(" ")
+            rows = _rows_until_done(lines) if command in ("BOARD", "SWAP2BOARD") else []
+            if rows is None:
+                return
+            try:
+                reply = self._reply(command, rest, rows)
+            except BadInputError as error:
+                reply = f"ERROR {error}"
+            if reply:
+                print(reply, file=replies, flush=True)
+
+    def _reply(self, command: str, rest: str, rows: list[str]) -> str | None:
+        match command:
+            case "START" | "RECTSTART":
+                self._start(checked_rules(rest.replace(",", "x"), _K, Rule.FREESTYLE).board)
+            case "RESTART":
+                self._start(self._rules.board)
+            case "TAKEBACK":  # After BOARD, any stone may be the last.
+                if self._stones.pop(cell_of(self._rules, rest), None) is None:
+                    raise BadInputError(f"there is no stone on {rest}")
+            case "BEGIN":
+                return self._move({})
+            case "TURN":
+                return self._move(self._with_stone(self._stones, rest, OPPONENTS))
+            case "BOARD":
+                return self._move(self._stones_of(rows))
+            case "INFO":
+                key, _, value = rest.lower().partition(" ")
+                if re.fullmatch(r"[-+]?[0-9]{1,20}", value):
+                    self._info[key] = int(value)
+                return None
+            case "ABOUT":
+                return f'name="mustwin", version="{metadata.version("mustwin")}"'
+            case _:
+                return f"UNKNOWN {quoted(command)}"
+        return "OK"
+
+    def _start(self, board: str) -> None:
+        self._board, self._stones = board, {}
+        if begin := getattr(self._player, "begin", None):
+            begin(self._rules)  # No turn's clock runs yet.
+
+    @property
+    def _rules(self) -> Rules:
+        if not self._board:
+            raise BadInputError("START comes first")
+        rule = next(r for r, bit in RULE_BITS.items() if self._info["rule"] & bit == bit)
+        return checked_rules(self._board, _K, rule)
+
+    def _check_rule(self) -> None:
+        """INFO has no reply, so this waits until a move is asked for."""
+        asked = self._info["rule"]
+        if others := asked & ~sum(RULE_BITS.values()):
+            names = " or ".join(name for bit, name in _RULES_WE_LACK.items() if others & bit)
+            raise BadInputError(
+                f"mustwin does not play {names or 'this rule'} (rule {asked}), "
+                "only freestyle, exactly five and renju"
+            )
+
+    def _with_stone(self, stones: Stones, point: str, owner: str) -> Stones:
+        self._check_rule()
+        cell = cell_of(self._rules, point)
+        if cell in stones:
+            raise BadInputError(f"{point} is taken")
+        return stones | {cell: owner}
+
+    def _stones_of(self, rows: list[str]) -> Stones:
+        self._check_rule()
+        stones: Stones = {}
+        for row in dict.fromkeys(rows):
+            point, _, owner = row.replace(" ", "").rpartition(",")
+            if owner not in (OWN, OPPONENTS):
+                raise BadInputError(f"{quoted(row)} is not x,y,1 or x,y,2")
+            stones = self._with_stone(stones, point, owner)
+        return stones
+
+    def _move(self, stones: Stones) -> str:
+        self._check_rule()
+        position = _position_of(self._rules, stones)
+        has_clock = self._info.get("timeout_match") != 0
+        clock = self._info.get("time_left", self._info.get("timeout_match")) if has_clock else None
+        limit = Limit(self._info["timeout_turn"] / 1000, None if clock is None else clock / 1000)
+        move = position.rules.read_cell(self._player.choose(position, None, limit))
+        self._stones = stones | {move: OWN}
+        return self._memory_warning() + point_of(position.rules, move)
+
+    def _memory_warning(self) -> str:
+        """Once for each limit. It is no ERROR, since managers send limits that they do not hold."""
+        allowed = self._info.pop("max_memory", 0)
+        if allowed <= 0 or (used := psutil.Process().memory_info().rss) <= allowed:
+            return ""
+        return f"MESSAGE mustwin needs {size_text(used)}, but max_memory is {size_text(allowed)}\n"
+
+
+def _position_of(rules: Rules, stones: Stones) -> Position:
+    own, other = ([cell for cell in stones if stones[cell] == each] for each in (OWN, OPPONENTS))
+    if len(other) - len(own) not in (0, 1):
+        raise BadInputError("no game leads to this board with us to move")
+    pairs = itertools.zip_longest(*((own, other) if len(own) == len(other) else (other, own)))
+    line = tuple(cell for pair in pairs for cell in pair if cell is not None)
+    position = Position(rules, line)
+    if position.is_over or any(position.completes_row(c, ply % 2) for ply, c in enumerate(line)):
+        raise BadInputError("this game is over")
+    return position
+
+
+def _lines_of(commands: BinaryIO) -> Iterator[str]:
+    for line in split_lines(chunks_of(commands), MOST_LINE_BYTES):
+        if words := line.decode("utf-8-sig", "replace").upper().split():
+            yield " ".join(words)
+
+
+def _rows_until_done(lines: Iterator[str]) -> list[str] | None:
+    """None if the commands end first. It keeps more rows than any board has, but not all."""
+    rows: list[str] = []
+    for line in lines:
+        if line == "DONE":
+            return rows
+        if len(rows) < _MOST_ROWS:
+            rows.append(line)
+    return None

@@ -1,0 +1,132 @@
+"""Another program as a player: we are its manager."""
+
+import time
+
+from mustwin.arena.clock import Limit, seconds_allowed
+from mustwin.arena.program import Program
+from mustwin.arena.referee import Forfeit, ForfeitError
+from mustwin.core.clock import Deadline
+from mustwin.core.errors import BadInputError
+from mustwin.core.process import split_command
+from mustwin.core.text import quoted
+from mustwin.gobang.gomocup.wire import (
+    MOST_LINE_BYTES,
+    OPPONENTS,
+    OWN,
+    RULE_BITS,
+    cell_of,
+    point_of,
+)
+from mustwin.gobang.rules.board import Line, Rules
+from mustwin.gobang.rules.position import Position
+
+_START_SECONDS = 120  # An engine may have to compile or load.
+_USUAL_SECONDS, _PATIENCE_SECONDS = 1, 30  # What it is told and what it gets, without a limit.
+_SHARE_TOLD = 0.9
+_PAUSE_SECONDS = 0.01  # Rapfi drops what it is sent just after its own move.
+_UNLIMITED_MILLISECONDS = 2**31 - 1
+_MOST_REPLIES = 2000
+_REMARKS = (b"MESSAGE", b"DEBUG", b"INFO")
+
+
+class EnginePlayer:
+    """The program starts afresh for each game, before the clocks."""
+
+    source = "engine"
+
+    def __init__(self, command: str = "") -> None:
+        self._words = split_command(command)
+        self._program: Program | None = None
+        self._known: Line = ()  # What stands on its board.
+        self._listens_at = 0.0
+
+    def begin(self, rules: Rules) -> None:
+        self.end_game()
+        self._program = Program(self._words, MOST_LINE_BYTES, _MOST_REPLIES, _is_remark)
+        self._known = ()
+        is_square = rules.columns == rules.rows
+        start = f"START {rules.rows}" if is_square else f"RECTSTART {rules.columns},{rules.rows}"
+        if not _is_ok(reply := self._ask([start], _START_SECONDS)):
+            raise ForfeitError(Forfeit.CRASH, f"answered '{start}' with {quoted(reply)}")
+
+    def choose(self, position: Position, roll: None, limit: Limit) -> str:
+        rules, deadline = position.rules, Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
+        time.sleep(max(self._listens_at - time.monotonic(), 0))
+        if self._known and position.line[:-1] != self._known:  # Moves were taken back.
+            self._restart(rules)
+            deadline = Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
+        self._tell_limits(rules, limit)
+        reply = self._ask(self._question(position), deadline.seconds_left)
+        if reply.upper().startswith("SUGGEST"):
+            point = point_of(rules, _move_in(reply[len("SUGGEST") :], rules))
+            reply = self._ask([f"PLAY {point}"], deadline.seconds_left)
+        self._listens_at = time.monotonic() + _PAUSE_SECONDS
+        move = _move_in(reply, rules)
+        self._known = (*position.line, move)
+        return rules.name(move)
+
+    def _restart(self, rules: Rules) -> None:
+        """An engine need not know RESTART."""
+        self._known = ()
+        if not _is_ok(self._ask(["RESTART"], _START_SECONDS)):
+            self.begin(rules)
+
+    def _tell_limits(self, rules: Rules, limit: Limit) -> None:
+        assert self._program
+        clock = _UNLIMITED_MILLISECONDS if limit.clock is None else _milliseconds(limit.clock)
+        info = {}
+        if not self._known:
+            seconds = seconds_allowed(limit, _USUAL_SECONDS)
+            info["timeout_turn"] = _milliseconds(_SHARE_TOLD * (seconds - _PAUSE_SECONDS))
+            info["timeout_match"] = 0 if limit.clock is None else max(clock, 1)
+            info["rule"] = RULE_BITS[rules.rule]
+        info["time_left"] = clock
+        self._program.tell(_text([f"INFO {key} {value}" for key, value in info.items()]))
+
+    def _question(self, position: Position) -> list[str]:
+        rules, line = position.rules, position.line
+        if not line:
+            return ["BEGIN"]
+        if line[:-1] == self._known:
+            return [f"TURN {point_of(rules, line[-1])}"]
+        owners = (OWN if ply % 2 == position.mover else OPPONENTS for ply in range(len(line)))
+        stones = [f"{point_of(rules, c)},{owner}" for c, owner in zip(line, owners, strict=True)]
+        return ["BOARD", *stones, "DONE"]
+
+    def _ask(self, lines: list[str], seconds: float) -> str:
+        assert self._program
+        return self._program.ask(_text(lines), seconds).decode(errors="backslashreplace").strip()
+
+    def end_game(self) -> None:
+        program, self._program = self._program, None
+        if program:
+            time.sleep(max(self._listens_at - time.monotonic(), 0))
+            program.stop(_text(["END"]))
+
+    close = end_game
+
+
+def _text(lines: list[str]) -> str:
+    """A manager's lines end in CR LF. `Program` adds the last LF."""
+    return "\r\n".join(lines) + "\r"
+
+
+def _milliseconds(seconds: float) -> int:
+    return min(max(int(1000 * seconds), 0), _UNLIMITED_MILLISECONDS)
+
+
+def _move_in(reply: str, rules: Rules) -> int:
+    if reply.upper().startswith(("ERROR", "UNKNOWN")):
+        raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"gave no move, but said {quoted(reply, 200)}")
+    try:
+        return cell_of(rules, reply)
+    except BadInputError as error:
+        raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"answered badly: {error}") from None
+
+
+def _is_ok(reply: str) -> bool:
+    return reply.upper().split()[:1] == ["OK"]
+
+
+def _is_remark(line: bytes) -> bool:
+    return not line.strip() or line.lstrip().upper().startswith(_REMARKS)
