@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mustwin.core.jit import Numbers, Struct, field
+from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field
 from mustwin.ewn.rules.packed import FACES, place_of, target_of
 
 EMPTY = 0  # The army without stones. It also stands for the result of a winning move.
@@ -84,35 +84,41 @@ class Armies:
     def stones(self, padding: int = 0) -> Any:
         """A `Stone` for each army and each stone of the side, and then so many empty armies."""
         stones = Stone.zeros(len(self) + padding, len(self.ahead))
-        for stone, places in enumerate(self.places):
-            described, own = stones[: len(self), stone], self._terms[stone]
-            rest = self._codes - own.take(places)
-            described["place"], described["without"] = places, self._by_code.take(rest)
-            faces = _faces_by_set()[:, self._numbers[stone]].take(self.sets, axis=1)
-            described["own_faces"], described["shared_faces"] = faces
-            for direction, targets in enumerate(_targets(self.board)):
-                target = targets.take(places)
-                after = rest + own.take(target)
-                for other in set(range(len(self.ahead))) - {stone}:  # It may capture its own.
-                    hit = np.flatnonzero(self.places[other] == target)
-                    after[hit] -= self._terms[other].take(target[hit])
-                goes_on = (target != 0) & (target != self.board**2)
-                described["moves"][:, direction] = self._by_code.take(after * goes_on)
+        faces = _faces_by_set().take(self._numbers, axis=1).take(self.sets, axis=2)
+        _describe(self.board, self.places, self._codes, self._terms, self._by_code, faces, stones)
         return stones
+
+
+@compiled
+def _describe(
+    board: int,
+    places: Numbers,
+    codes: Numbers,
+    terms: Numbers,
+    by_code: Numbers,
+    faces: Numbers,
+    stones: Array[Array[Stone]],
+) -> None:
+    for army in range(len(codes)):
+        for number in range(len(places)):
+            stone, place = stones[army, number], as_int(places[number, army])
+            if place == 0:
+                continue
+            rest = codes[army] - terms[number, place]
+            stone.place, stone.without = place, by_code[rest]
+            stone.own_faces, stone.shared_faces = faces[0, number, army], faces[1, number, army]
+            legal = max(target_of(board, place, as_int(0)), target_of(board, place, as_int(1)))
+            for direction in range(3):
+                target = target_of(board, place, direction) or legal
+                after = rest + terms[number, target]
+                for other in range(len(places)):  # It may capture a stone of its own.
+                    after -= terms[other, target] * (places[other, army] == target)
+                stone.moves[direction] = EMPTY if target == board * board else by_code[after]
 
 
 def size_of_codes(board: int, side: int) -> int:
     places = (place_of(side, stone) for stone in range(6))
     return math.prod(len(places_ahead(board, place)) for place in places if place)
-
-
-@functools.cache
-def _targets(board: int) -> Numbers:
-    """By direction and place. On an edge, all three give the one legal move."""
-    targets = np.array(
-        [[target_of(board, p, way) for p in range(32)] for way in range(3)], np.uint8
-    )
-    return np.where(targets, targets, targets.max(axis=0))
 
 
 @functools.cache

@@ -119,27 +119,24 @@ class Cone:
             for sides in filter(None, root.successors.values())
         }
         kept = [[row for (turn, _), (row, _) in wanted.items() if turn == each] for each in (0, 1)]
-        stones = rows.stones()
-        schedule = schedule_of(rows, stones, np.bitwise_or.reduce(columns_on) != 0, kept)
-        stones = stones.take(schedule.order, axis=0)
-        stones["moves"] = schedule.their_turn.take(stones["moves"])
-        stones["without"] = schedule.own_turn.take(stones["without"])
-        slots = np.stack([schedule.own_turn, schedule.their_turn], axis=1)
+        schedule = schedule_of(rows, np.bitwise_or.reduce(columns_on) != 0, kept)
         matrix = Matrix(
             scale=SCALES[self._bits],
             facing=facing,
-            rows=stones,
-            slots=slots.take(schedule.order, axis=0),
+            rows=schedule.stones,
+            slots=schedule.slots.T.take(schedule.order, axis=0),
             columns=columns.stones(padding=self._tiles * WIDTH - len(columns)),
             tiles_kept=int(np.argmax(columns.sets)) // WIDTH + 1,
             columns_on=columns_on,
             values=np.zeros((0, 0, WIDTH), f"u{self._bits // 8}"),
         )
         addresses = {
-            key: (column // WIDTH, slots[row, key[0]], column % WIDTH)
+            key: (column // WIDTH, schedule.slots[key[0], row], column % WIDTH)
             for key, (row, column) in wanted.items()
         }
-        return _Plan(matrix, (self._tiles, schedule.slots, WIDTH), schedule.wave_starts, addresses)
+        return _Plan(
+            matrix, (self._tiles, schedule.slot_count, WIDTH), schedule.wave_starts, addresses
+        )
 
     def _turn_after(self, root: Root) -> int:
         """0 if the rows' side is then to move, else 1."""

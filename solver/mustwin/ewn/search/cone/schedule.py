@@ -6,12 +6,12 @@ most room is weighted to sweep its rectangle line by line, and only about one li
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from mustwin.core.jit import Numbers
-from mustwin.ewn.search.cone.armies import EMPTY, Armies
+from mustwin.core.jit import Array, Numbers, compiled
+from mustwin.ewn.search.cone.armies import EMPTY, Armies, Stone
 
 ZEROS = 0  # The slot of the empty army. A row that is not kept has it too, and is not written.
 _ARMIES_FOR_THIN_WAVES = 30_000  # Thin waves save a sixth of the memory, but must fill the lanes.
@@ -20,30 +20,49 @@ _ARMIES_FOR_THIN_WAVES = 30_000  # Thin waves save a sixth of the memory, but mu
 class Schedule(NamedTuple):
     order: Numbers  # The armies, wave by wave, without the empty one.
     wave_starts: list[int]  # In `order`, and then its end.
-    own_turn: Numbers  # By army, the slot of its row with itself to move.
-    their_turn: Numbers  # And of that with the enemy to move.
-    slots: int
+    stones: Array[Array[Stone]]  # In that order. They name slots in place of armies.
+    slots: Numbers  # [turn, army]: those of its rows, with itself and with the enemy to move.
+    slot_count: int
 
 
-def schedule_of(
-    armies: Armies, stones: Any, is_attacked: Numbers, wanted: Sequence[Sequence[int]]
-) -> Schedule:
+def schedule_of(armies: Armies, is_attacked: Numbers, wanted: Sequence[Sequence[int]]) -> Schedule:
     """`is_attacked` says by place if an enemy can get there. `wanted` lists the armies whose rows
     must last to the end: first those of their own turn, then those of the enemy's."""
-    wave = _waves(armies)
+    wave, stones = _waves(armies), armies.stones()
     last_read = np.full((2, len(armies)), -1, np.int16)
-    for stone, places in enumerate(armies.places):
-        can_be_captured = np.where(is_attacked.take(places), wave, -1)
-        np.maximum.at(last_read[0], stones["without"][:, stone], can_be_captured)
-        for direction in range(3):
-            np.maximum.at(last_read[1], stones["moves"][:, stone, direction], wave)
+    _note_reads(stones, wave, is_attacked, last_read)
     for turn, kept in enumerate(wanted):
         last_read[turn, kept] = wave.max()
     last_read[:, EMPTY] = -1
     order = np.argsort(wave, kind="stable")[1:]
     starts = np.searchsorted(wave[order], np.arange(1, wave.max() + 2)).tolist()
     slots, count = _allocate(np.concatenate([wave, wave]), last_read.ravel())
-    return Schedule(order, sorted(set(starts)), slots[: len(armies)], slots[len(armies) :], count)
+    slots, in_order = slots.reshape(2, -1), stones.take(order, axis=0)
+    _name_slots(in_order, slots)
+    return Schedule(order, sorted(set(starts)), in_order, slots, count)
+
+
+@compiled
+def _note_reads(
+    stones: Array[Array[Stone]], wave: Numbers, is_attacked: Numbers, last_read: Numbers
+) -> None:
+    for army in range(len(stones)):
+        for number in range(len(stones[army])):
+            stone = stones[army, number]
+            if is_attacked[stone.place]:
+                last_read[0, stone.without] = max(last_read[0, stone.without], wave[army])
+            for after in stone.moves:
+                last_read[1, after] = max(last_read[1, after], wave[army])
+
+
+@compiled
+def _name_slots(stones: Array[Array[Stone]], slots: Numbers) -> None:
+    for army in range(len(stones)):
+        for number in range(len(stones[army])):
+            stone = stones[army, number]
+            stone.without = slots[0, stone.without]
+            for direction in range(3):
+                stone.moves[direction] = slots[1, stone.moves[direction]]
 
 
 def _waves(armies: Armies) -> Numbers:
