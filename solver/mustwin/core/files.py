@@ -39,8 +39,9 @@ def _is_in_use(error: OSError) -> bool:
     """Windows reports that as a denied permission, so a folder or a read-only file is ruled out."""
     if os.name != "nt" or not isinstance(error, PermissionError):
         return False
-    name = error.filename2 or error.filename
-    return isinstance(name, str) and os.path.isfile(name) and os.access(name, os.W_OK)  # noqa: PTH113
+    names = (name for name in (error.filename, error.filename2) if isinstance(name, str))
+    existing = [Path(name) for name in names if os.access(name, os.F_OK)]
+    return bool(existing) and all(os.access(p, os.W_OK) and not p.is_dir() for p in existing)
 
 
 def patiently(action: Callable[[], Result]) -> Result:

@@ -9,6 +9,9 @@ from concurrent import futures
 from typing import TypeVar
 
 from mustwin.core.clock import POLL_SECONDS, MustStop
+from mustwin.core.errors import FileInUseError
+from mustwin.core.interrupts import raises_on_ctrl_c
+from mustwin.core.progress import say
 
 SECONDS_BETWEEN_SAVES = 20.0
 Item = TypeVar("Item")
@@ -43,7 +46,7 @@ def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) 
 def _interrupted_only_once() -> Iterator[None]:
     """A second Ctrl-C would free memory that the threads are still using."""
     is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    if not is_main or not raises_on_ctrl_c():
         yield
         return
 
@@ -51,11 +54,11 @@ def _interrupted_only_once() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    signal.signal(signal.SIGINT, interrupt)
+    previous = signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, previous)
 
 
 def for_each(action: Callable[[Item], None], items: Iterator[Item], jobs: int) -> None:
@@ -98,14 +101,16 @@ def in_order(function: Callable[[Item], Result], items: list[Item], jobs: int) -
 def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[MustStop]:
     """Saves from another thread, and once more at any end.
 
-    Yields whether the job must stop, which it also must once saving has failed.
+    Yields whether the job must stop, which it also must once saving has failed. A file that
+    another program has open is no failure: the job goes on, and at its end waits for the file.
     """
     is_over, failures = threading.Event(), []
 
     def keep_saving() -> None:
         try:
             while not is_over.wait(SECONDS_BETWEEN_SAVES):
-                save()
+                with contextlib.suppress(FileInUseError):
+                    save()
         except Exception as error:
             failures.append(error)
 
@@ -116,6 +121,16 @@ def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[
     finally:
         is_over.set()
         saver.join()
-        save()
+        _save_once_free(save)
     if failures:
         raise failures[0]
+
+
+def _save_once_free(save: Callable[[], None]) -> None:
+    for attempt in itertools.count():
+        try:
+            save()
+            return
+        except FileInUseError as error:
+            if attempt == 0:
+                say(f"{error}\nWaiting to save. Ctrl-C gives up the work since the last save.")
