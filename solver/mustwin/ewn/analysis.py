@@ -118,11 +118,15 @@ class Analyser:
         if self._tables:
             warm_up(self._for_search[board].bits)
 
-    def solve_ending(self, game: Sequence[Position], is_verbose: bool) -> dict[Position, Answer]:
-        """Exact answers from the earliest position that it can afford on, in one pass.
+    def answer_game(self, game: Sequence[Position], is_exact: bool = False) -> list[Answer]:
+        """With `is_exact`, one pass solves all from the earliest position that it can afford on.
 
-        With a time limit, the pass has the time of all the positions that it values.
+        Under a time limit, that pass has the time of all the positions that it values.
         """
+        known = self._solve_ending(game) if is_exact and game else {}
+        return [known.get(position) or self.answer(position, None) for position in game]
+
+    def _solve_ending(self, game: Sequence[Position]) -> dict[Position, Answer]:
         search_tables, roots = self.prepare(game[0].size), [Root(each, None) for each in game]
         beyond_tables = [root for root in roots if not search_tables.covers(root.position)]
         for first in range(len(beyond_tables)):
@@ -130,7 +134,7 @@ class Analyser:
             cone = Cone(later, search_tables.bits, self._jobs)
             is_in_time = cone.seconds <= len(later) * (self.seconds or math.inf)
             is_affordable = is_in_time and cone.fits(self._memory)
-            if is_affordable and (found := solved(cone, Deadline(None), is_verbose)):
+            if is_affordable and (found := solved(cone, Deadline(None), is_verbose=True)):
                 pairs = zip(later, found, strict=True)
                 return {r.position: exact_answer(r, v, v, cone.error) for r, v in pairs}
         return {}

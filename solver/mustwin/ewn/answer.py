@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from mustwin.ewn.rules.position import DICE, Move, Position
 
@@ -57,6 +57,19 @@ class Answer:
             "source": self.source,
             "moves": [move.to_dict() for move in self.moves],
         } | {name: extra for name, extra in extras.items() if extra}
+
+
+class Forecast(NamedTuple):
+    """What solving a position's cone would take. All is 0 if the tables have the answer."""
+
+    position: Position
+    entries: int
+    seconds: float
+    bytes: int
+    fits: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"position": str(self.position)}
 
 
 def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, ...]]:

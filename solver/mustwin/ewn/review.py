@@ -1,20 +1,19 @@
 """Judges each move of a recorded game."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.records.record import Ply, Record
-from mustwin.ewn.rules.position import DICE, Move, Position
+from mustwin.ewn.rules.position import DICE, Move
 
 
-def review(record: Record, analyse: Callable[[Position], Answer]) -> dict[str, Any]:
-    """Values are the mover's. Error and luck are sums of changes in the chance of winning."""
-    positions = record.positions
+def review(record: Record, answers: Sequence[Answer]) -> dict[str, Any]:
+    """Takes an answer for each ply. Error and luck are sums of changes in the mover's chance."""
     moves = [
-        {"ply": number} | _judge(analyse(position), ply)
-        for number, (position, ply) in enumerate(
-            zip(positions, record.plies, strict=False), record.first_ply
+        {"ply": number} | _judge(answer, ply)
+        for number, (answer, ply) in enumerate(
+            zip(answers, record.plies, strict=True), record.first_ply
         )
     ]
     sides = {}
@@ -29,7 +28,7 @@ def review(record: Record, analyse: Callable[[Position], Answer]) -> dict[str, A
             "error_exact": all(move["loss_exact"] for move in own),
             "luck_exact": all(move["luck_exact"] for move in own),
         }
-    end = positions[-1]
+    end = record.positions[-1]
     return {
         "plies": len(moves),
         "winner": end.winner,

@@ -4,11 +4,15 @@ import math
 from itertools import groupby
 
 from mustwin.core.cli import columns
-from mustwin.ewn.answer import Answer, Bounds, MoveValue
+from mustwin.core.text import duration_text, size_text
+from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue
 from mustwin.ewn.rules.notation import SYMBOLS
 from mustwin.ewn.rules.position import DICE, Move, Position, square_name, target_cell
 
 _MOST_DECIMALS = 9
+_DOES_NOT_FIT = (
+    "That does not fit --memory, the time limit or the free memory, so solve would only search."
+)
 
 
 def answer_text(answer: Answer) -> str:
@@ -23,6 +27,20 @@ def answer_line(answer: Answer) -> str:
     if answer.die is not None and answer.value is not None:
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
+
+
+def forecast_text(forecast: Forecast, is_row: bool) -> str:
+    time, size = f"about {duration_text(forecast.seconds)}", size_text(forecast.bytes)
+    if is_row:
+        return "\t".join(
+            [str(forecast.position), time, size, "fits" if forecast.fits else "too large"]
+        )
+    if not forecast.entries:
+        return "The tables have the answer."
+    verdict = "That fits." if forecast.fits else _DOES_NOT_FIT
+    return (
+        f"Solving takes {time} and {size} of memory, for {forecast.entries:.2g} entries. {verdict}"
+    )
 
 
 def board_text(position: Position) -> str:

@@ -13,9 +13,9 @@ from typer import Argument, Exit, Option
 from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Json, print_json
 from mustwin.core.errors import BadInputError, MissingTableError
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
-from mustwin.ewn.answer import Answer
-from mustwin.ewn.cli.answer_text import answer_line, answer_text
-from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.answer import Answer, Forecast
+from mustwin.ewn.cli.answer_text import answer_line, answer_text, forecast_text
+from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, Memory, RequireTables
 from mustwin.ewn.rules.position import (
     Position,
     checked_die,
@@ -28,8 +28,14 @@ from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
 if TYPE_CHECKING:
     from mustwin.ewn.tables.probe.api import Tables
 
-_FileJobs = Annotated[
-    int, Option(min=1, max=MOST_JOBS, metavar="N", help="Rows of --file to work on at once.")
+_Jobs = Annotated[
+    int | None,
+    Option(
+        min=1,
+        max=MOST_JOBS,
+        metavar="N",
+        help="Threads, or rows of --file at once. [default: all cores on one row]",
+    ),
 ]
 _NoTables = Annotated[bool, Option("--no-tables", help="Use no tables.")]
 PositionWords = Annotated[
@@ -41,7 +47,7 @@ PositionWords = Annotated[
         show_default=False,
     ),
 ]
-Answerer = Callable[[Position, int | None], Answer]
+Answerer = Callable[[Position, int | None], Answer | Forecast]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -81,33 +87,35 @@ def solve(
     position: PositionWords = None,
     seconds: Seconds = None,
     minutes: Minutes = None,
-    memory: Annotated[
-        float,
-        Option(metavar="GB", min=0.001, help="Give proven bounds when a job needs more than this."),
-    ] = 3.0,
+    memory: Memory = DEFAULT_GIGABYTES,
     no_tables: _NoTables = False,
     fraction: Annotated[
         bool, Option("--fraction", help="Add the rational value. Uses no tables.")
     ] = False,
-    jobs: _FileJobs = 1,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only predict the time and memory.")] = False,
+    jobs: _Jobs = None,
 ) -> None:
     """Compute the exact value of a position and of its moves, or else proven bounds.
 
     A time limit is for each position.
     """
     seconds = time_limit(seconds, minutes)
+    if dry_run and (no_tables or fraction):
+        raise BadInputError("--no-tables and --fraction need the search, whose cost is not known.")
     from mustwin.ewn.search.solver import Solver
 
-    opened = _opened(question.tables, no_tables)
+    opened, (rows, threads) = _opened(question.tables, no_tables), _shared(jobs, question, position)
 
-    def answer(position: Position, die: int | None) -> Answer:
-        solver = Solver(position, die, opened, seconds, memory * 1e9, fraction)
+    def answer(position: Position, die: int | None) -> Answer | Forecast:
+        solver = Solver(position, die, opened, seconds, memory * 1e9, fraction, threads)
         try:
-            return solver.run()
+            return solver.forecast() if dry_run else solver.run(is_verbose=rows == 1)
         except KeyboardInterrupt:
+            if dry_run:
+                raise
             raise Interrupted(solver.answer()) from None
 
-    print_answers(question, position, answer, jobs)
+    print_answers(question, position, answer, rows)
 
 
 def analyse(
@@ -121,7 +129,8 @@ def analyse(
     no_tables: _NoTables = False,
     no_book: Annotated[bool, Option("--no-book", help="Search in the opening too.")] = False,
     require_tables: RequireTables = False,
-    jobs: _FileJobs = 1,
+    memory: Memory = DEFAULT_GIGABYTES,
+    jobs: _Jobs = None,
 ) -> None:
     """Answer for any position: exactly if that can be done in time, else with an estimate.
 
@@ -134,8 +143,8 @@ def analyse(
     if no_tables and require_tables:
         raise BadInputError("Give either --no-tables or --require-tables.")
     opened, one_at_a_time = _opened(question.tables, no_tables), threading.Lock()
-
-    analyser = Analyser(opened, seconds, depth, not no_book)
+    rows, threads = _shared(jobs, question, position)
+    analyser = Analyser(opened, seconds, depth, not no_book, memory * 1e9, threads)
 
     @functools.cache
     def prepare(board: int) -> None:
@@ -148,7 +157,15 @@ def analyse(
             prepare(position.size)
         return analyser.answer(position, die)
 
-    print_answers(question, position, answer, jobs)
+    print_answers(question, position, answer, rows)
+
+
+def _shared(
+    jobs: int | None, question: Question, words: list[str] | None
+) -> tuple[int, int | None]:
+    """The rows to work on at once, and the threads for each."""
+    has_rows = question.file is not None or words == ["-"]
+    return (jobs, 1) if jobs and has_rows else (1, jobs)
 
 
 def _opened(folder: Path | None, no_tables: bool) -> "Tables | None":
@@ -165,7 +182,7 @@ def print_answers(
         words, file = None, "-"
     _check(question, words, file)
 
-    def answer_to(text: str, die: int | None) -> Answer:
+    def answer_to(text: str, die: int | None) -> Answer | Forecast:
         position, roll = read_position(text, question.die if die is None else die)
         require_unfinished(position)
         try:
@@ -177,9 +194,11 @@ def print_answers(
                 f"{error}\n{_without_tables(question, position, roll)}"
             ) from None
 
-    def show(answer: Answer) -> None:
+    def show(answer: Answer | Forecast) -> None:
         if question.as_json:
             print_json(answer.to_dict())
+        elif isinstance(answer, Forecast):
+            print(forecast_text(answer, is_row=file is not None))
         else:
             print(answer_text(answer) if file is None else answer_line(answer))
 

@@ -28,3 +28,9 @@ def board_width(text: str) -> int:
     if match is None:
         raise BadInputError(f"The board is 3x3, 4x4 or 5x5, not {quoted(text)}.")
     return int(match[1])
+
+
+Memory = Annotated[
+    float, Option(metavar="GB", min=0.001, help="The most that solving one position may take.")
+]
+DEFAULT_GIGABYTES = 3.0

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import Json, columns, print_json
+from mustwin.core.cli import Jobs, Json, columns, print_json
 from mustwin.core.errors import BadInputError
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.core.text import counted, printable
 from mustwin.ewn.cli.answer_text import move_text
-from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, Memory, RequireTables
 from mustwin.ewn.records.record import Record
 from mustwin.ewn.rules.position import Move, Position
 
@@ -28,6 +28,11 @@ def review(
     ] = None,
     seconds: Seconds = None,
     minutes: Minutes = None,
+    exact: Annotated[
+        bool, Option("--exact", help="Solve from the earliest position that it can afford.")
+    ] = False,
+    memory: Memory = DEFAULT_GIGABYTES,
+    jobs: Jobs = None,
     encoding: TextEncoding = None,
     require_tables: RequireTables = False,
     tables: Folder = None,
@@ -47,13 +52,13 @@ def review(
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
     opened, status = open_tables(tables), 0
-    analyser = Analyser(
-        opened, seconds, _DEFAULT_DEPTH if depth is None and seconds is None else depth
-    )
+    depth = _DEFAULT_DEPTH if depth is None and seconds is None else depth
+    analyser = Analyser(opened, seconds, depth, memory=memory * 1e9, jobs=jobs)
     notice_if_missing(opened, 5, require_tables)
     for path, game in _games(files, encoding):
         if isinstance(game, Record):
-            report = {"file": str(path)} | review_record(game, lambda p: analyser.answer(p, None))
+            answers = analyser.answer_game(game.positions[:-1], exact)
+            report = {"file": str(path)} | review_record(game, answers)
             print_json(report) if as_json else print(_text(report))
             continue
         status, line = 2, game.line if isinstance(game, RecordError) else None

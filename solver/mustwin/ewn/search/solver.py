@@ -8,7 +8,6 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import psutil
 
@@ -17,7 +16,7 @@ from mustwin.core.errors import BadInputError
 from mustwin.core.progress import progress, say
 from mustwin.core.text import duration_text, size_text
 from mustwin.core.threads import all_cores
-from mustwin.ewn.answer import Answer, Bounds, MoveValue
+from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue
 from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
 from mustwin.ewn.search.cone.retrograde import Cone, Values, warm_up
 from mustwin.ewn.search.engine import SLICE_NODES, Engine, Interval
@@ -68,15 +67,6 @@ def solve(
     return Solver(position, die, tables, seconds, memory, fraction, jobs).run()
 
 
-class Forecast(NamedTuple):
-    """Of the pass over a position's cone. All is 0 if the tables have the answer."""
-
-    entries: int
-    seconds: float
-    bytes: int
-    fits: bool
-
-
 class Solver:
     """`answer()` holds the bounds so far even if `run()` is interrupted."""
 
@@ -108,12 +98,13 @@ class Solver:
         }
 
     def forecast(self) -> Forecast:
-        search_tables = search_tables_of(self._tables, self._root.position.size)
-        if search_tables.covers(self._root.position):
-            return Forecast(0, 0.0, 0, True)
+        position = self._root.position
+        search_tables = search_tables_of(self._tables, position.size)
+        if search_tables.covers(position):
+            return Forecast(position, 0, 0.0, 0, True)
         cone = Cone([self._root], search_tables.bits, self._jobs)
-        fits = self._is_in_time(cone) and cone.fits(self._memory)
-        return Forecast(cone.entries, cone.seconds, cone.bytes, fits)
+        fits = cone.fits(self._memory) and self._is_in_time(cone)
+        return Forecast(position, cone.entries, cone.seconds, cone.bytes, fits)
 
     def run(self, is_verbose: bool = False) -> Answer:
         """`is_verbose` reports on standard error what takes long."""

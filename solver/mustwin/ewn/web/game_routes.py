@@ -75,7 +75,7 @@ def game_routes(services: Services) -> APIRouter:
         record = _record_of(game)
         analyser = services.analyser(MOST_SECONDS / max(len(game.plies), 40), _REVIEW_DEPTH)
         with services.searching():
-            return review_record(record, lambda position: analyser.answer(position, None))
+            return review_record(record, analyser.answer_game(record.positions[:-1]))
 
     @routes.post("/records")
     async def records(request: Request, encoding: str | None = None) -> dict[str, Any]:

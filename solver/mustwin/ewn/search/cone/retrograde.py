@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import psutil
 from mustwin.core.clock import MustStop
 from mustwin.core.jit import Numbers
 from mustwin.core.simd import aligned_zeros
-from mustwin.core.threads import for_each, run_together
+from mustwin.core.threads import run_together
 from mustwin.ewn.rules.position import Move, Position, stone_counts
 from mustwin.ewn.search.cone.armies import Armies, count_armies, size_of_codes
 from mustwin.ewn.search.cone.kernel import TILE, WIDTH, Matrix, Workspace, solve_strips
@@ -182,7 +183,7 @@ class Cone:
                 finished.set()
 
         finished = threading.Event()
-        run_together([work] * self._jobs, barrier.abort)
+        _on_threads(work, self._jobs, barrier.abort)
         on_entries(2 * self._columns * finished.is_set())  # The row of the empty army.
         return finished.is_set()
 
@@ -192,6 +193,11 @@ class Cone:
         parts = min(-(-strips // (self._jobs * max(longest, 1))) * self._jobs, strips)
         ends = (min(start + n * strips // parts * WIDTH, end) for n in range(parts + 1))
         return itertools.starmap(range, itertools.pairwise(ends))
+
+
+def _on_threads(work: Callable[[], None], jobs: int, stop: Callable[[], None]) -> None:
+    """One job stays in this thread. If that is a daemon, it then does not hold up an exit."""
+    work() if jobs == 1 else run_together([work] * jobs, stop)
 
 
 def _workspace_for(matrix: Matrix) -> Workspace:
@@ -212,8 +218,14 @@ def _touched(shape: tuple[int, ...], dtype: Any, jobs: int, must_stop: MustStop)
             return None
         values = aligned_zeros(count, dtype)
         pages, step = values.view(np.uint8)[::_PAGE], _BYTES_TOUCHED_A_TASK // _PAGE
-        starts = itertools.takewhile(lambda _: not must_stop(), range(0, len(pages), step))
-        for_each(lambda start: np.copyto(pages[start : start + step], 0), starts, jobs)
+        starts = deque(range(0, len(pages), step))
+
+        def touch() -> None:
+            with contextlib.suppress(IndexError):  # None is left.
+                while not must_stop():
+                    pages[starts.popleft() :][:step] = 0
+
+        _on_threads(touch, min(jobs, len(starts)), starts.clear)
         return None if must_stop() else values.reshape(shape)
     return None
 
