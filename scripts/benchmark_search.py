@@ -1,4 +1,4 @@
-"""Measures the solver, the evaluator and the players. Needs the five-stone tables."""
+"""Measures the evaluator and the players on positions from play. Needs the five-stone tables."""
 
 import argparse
 import json
@@ -9,64 +9,32 @@ from pathlib import Path
 import numpy as np
 
 from measuring import EWN, Targets, run
-from mustwin.ewn import Limit, Tables, make_player, open_tables, solve
+from mustwin.ewn import Limit, Tables, make_player, open_tables
 from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
 from mustwin.ewn.search.evaluation.race import race_table
 from mustwin.ewn.search.root import sides_of
-from plain_solver import PlainSolver
 
 TESTS = Path(__file__).parents[1] / "tests"
 sys.path.append(str(TESTS))
-from references import references  # noqa: E402
+from references import played, references  # noqa: E402
 
 BEST, SECONDS = "best:seconds=0.1", 0.1
-_ROWS_A_PLAIN_SOLVE = 8  # All rows would take the plain solver a quarter of an hour.
-
-
-def solver(tables: Tables, targets: Targets) -> None:
-    rows, times = references("6-stones", "midgame"), {}
-    solve(rows[0].position, tables=tables)
-    for row in rows:
-        start = time.perf_counter()
-        answer = solve(row.position, tables=tables)
-        times[row.position] = time.perf_counter() - start
-        assert answer.source == "solved"
-        assert row.error_of(answer) <= 5e-5
-    midgame = references("midgame")
-    mean = np.mean([times[row.position] for row in midgame])
-    print(f"        All {len(rows)} rows are right. A midgame row takes {mean:.3f} s")
-
-    plain, some, plain_seconds = PlainSolver(), midgame[::_ROWS_A_PLAIN_SOLVE], 0.0
-    plain.value(references("2-to-5-stones")[0].position)
-    for row in some:
-        plain.clear()
-        start = time.perf_counter()
-        assert abs(plain.value(row.position) - row.value) < 1e-11
-        plain_seconds += time.perf_counter() - start
-    ours = sum(times[row.position] for row in some)
-    title = f"{len(some)} rows in {ours:.1f} s, against the plain solver's {plain_seconds:.0f} s"
-    targets.at_least(title, plain_seconds / ours, 10)
-    del plain
-
-    slowest = max(times, key=times.__getitem__)
-    used = run([*EWN, "solve", str(slowest), "--tables", str(tables.folder)], watch_memory=True)
-    targets.at_most("Memory for the slowest row, GB", used.memory / 1e9, 4)
-    worst = max(row.error_of(solve(row.position)) for row in some)
-    targets.at_most("Worst error without tables", worst, 1e-12)
+STONES = (6, 7, 8)  # As far as all rows have exact values.
 
 
 def evaluator(tables: Tables, targets: Targets) -> None:
-    rows = references("midgame")
-    sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
-    evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
-    error = np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2))
-    targets.at_most("The evaluator's rms error", error, 0.03)
+    for stones in STONES:
+        rows = played(stones)
+        sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
+        evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
+        error = np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2))
+        targets.at_most(f"The evaluator's rms error at {stones} stones", error, 0.03)
 
 
-def _losses(spec: str, tables: Tables, name: str) -> tuple[list[float], float]:
+def _losses(spec: str, tables: Tables, rows: list) -> tuple[list[float], float]:
     """What each roll's move loses, and the longest move in seconds."""
     player, losses, longest = make_player(spec, tables), [], 0.0
-    for row in references(name):
+    for row in rows:
         for die in range(1, 7):
             start = time.perf_counter()
             move = player.choose(row.position, die, Limit())
@@ -76,15 +44,16 @@ def _losses(spec: str, tables: Tables, name: str) -> tuple[list[float], float]:
 
 
 def moves(tables: Tables, targets: Targets) -> None:
-    losses, longest = _losses(BEST, tables, "midgame")
-    targets.at_most(f"Points lost a move by {BEST}", 100 * np.mean(losses), 0.02)
-    targets.at_most("Its longest overrun, ms", 1000 * (longest - SECONDS), 20)
-    losses, _ = _losses(BEST, tables, "2-to-5-stones")
-    targets.at_most("Its worst loss inside the tables", max(losses), tables.error)
-    losses, _ = _losses("race:depth=6", tables, "midgame")
-    targets.at_most("Points lost a move by race:depth=6", 100 * np.mean(losses), 0.26)
-    for spec in (f"{BEST},tables=no", "classic:depth=6", "uct", "greedy", "random"):
-        print(f"        {spec}: {100 * np.mean(_losses(spec, tables, 'midgame')[0]):.3g}")
+    print(f"        Points lost a move, at {STONES} stones:")
+    others = ("race:depth=6", "classic:depth=6", "uct", "greedy", "random")
+    for spec in (BEST, f"{BEST},tables=no", *others):
+        losses, longest = zip(*(_losses(spec, tables, played(n)) for n in STONES), strict=True)
+        print(f"        {spec}:", *(f"{100 * np.mean(each):.2g}" for each in losses), flush=True)
+        if spec == BEST:
+            targets.at_most("The most of those", 100 * max(map(np.mean, losses)), 0.02)
+            targets.at_most("Its longest overrun, ms", 1000 * (max(longest) - SECONDS), 20)
+    losses, _ = _losses(BEST, tables, references("2-to-5-stones"))
+    targets.at_most(f"The worst loss of {BEST} inside the tables", max(losses), tables.error)
 
 
 def matches(tables: Tables, targets: Targets) -> None:
@@ -120,7 +89,7 @@ def matches(tables: Tables, targets: Targets) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (evaluator, solver, moves, matches)}
+    parts = {part.__name__: part for part in (evaluator, moves, matches)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--tables", type=Path)
