@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from mustwin.core import numba_internals
+from mustwin.core.fingerprint import fingerprint
 from mustwin.core.jit import compiled, inlined, subroutine
 from support import finish, start
 
@@ -96,6 +97,27 @@ def test_a_change_in_another_file_is_compiled(package, old, new, value):
     assert value_and_hits() == (1111, 0)
     (package / "callee.py").write_text(_CALLEE.replace(old, new))
     assert value_and_hits() == (value, 0)
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("class A(typing.NamedTuple):\n a: int = {}", 1, 2),
+        ("class A(enum.IntEnum):\n a = {}", 1, 2),
+        ("A = collections.namedtuple('A', {})(1, 2)", "'a b'", "'b a'"),
+        ("class A(jit.Struct):\n a: int = jit.field({})", "'i4'", "'i8'"),
+        ("A = lambda {}", "a, b: a - b", "b, a: b - a"),
+        ("A = lambda *, a={}: a", 1, 2),
+    ],
+)
+def test_the_fingerprint_sees_classes_and_the_names_of_arguments(template, old, new):
+    def described(part):
+        names = {"__name__": "game"}
+        imports = "import collections, enum, typing; from mustwin.core import jit"
+        exec(f"{imports}\n{template.format(part)}\ndef use(): return A", names)
+        return list(fingerprint(names["use"], set()))
+
+    assert described(old) == described(old) != described(new)
 
 
 def test_a_change_in_the_way_of_compiling_is_compiled(package, monkeypatch):

@@ -1,5 +1,6 @@
 """A description of a function that changes whenever its machine code would."""
 
+import enum
 import hashlib
 import inspect
 import sys
@@ -10,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 
+_CONSTANTS = int | float | str | bytes | tuple | dict | enum.Enum | np.dtype | np.ndarray
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 
 
@@ -25,11 +27,12 @@ def fingerprint(value: Any, seen: set[Any]) -> Iterator[str]:
             seen.add(value)
             parts = _parts_of(value)
     elif isinstance(value, types.CodeType):
-        parts = [value.co_code, value.co_names, value.co_consts]
+        arguments = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
+        parts = [value.co_code, value.co_names, value.co_consts, arguments]
     elif isinstance(value, numba.types.BaseTuple):  # Its text lacks the names of the fields.
         parts = [getattr(value, "instance_class", None), value.types]
     elif isinstance(value, tuple | list | dict):
-        parts = list(value.items() if isinstance(value, dict) else value)
+        parts = [type(value), *(value.items() if isinstance(value, dict) else value)]
     elif isinstance(value, np.ndarray):
         parts = [value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()]
     else:
@@ -41,8 +44,11 @@ def fingerprint(value: Any, seen: set[Any]) -> Iterator[str]:
 
 def _parts_of(ours: Any) -> list[Any]:
     if isinstance(ours, type):
-        members = (each for each in vars(ours).values() if isinstance(each, types.FunctionType))
-        return [ours._fields] if issubclass(ours, tuple) else list(members)  # type: ignore[attr-defined]
+        return [
+            (name, member)
+            for name, member in vars(ours).items()
+            if inspect.isfunction(member) or (isinstance(member, _CONSTANTS) and name[:2] != "__")
+        ]
     names = _names_in(ours.__code__)
     used = [ours.__globals__[name] for name in names if name in ours.__globals__]
     for module in used:  # The list grows, so that `package.module.CONSTANT` is followed too.
@@ -50,7 +56,7 @@ def _parts_of(ours: Any) -> list[Any]:
             found = (vars(module)[name] for name in names if name in vars(module))
             used += [each for each in found if not any(each is other for other in used)]
     cells = [cell.cell_contents for cell in ours.__closure__ or ()]
-    return [ours.__code__, ours.__defaults__, vars(ours), used, cells]
+    return [ours.__code__, ours.__defaults__, ours.__kwdefaults__, vars(ours), used, cells]
 
 
 def _names_in(code: types.CodeType) -> list[str]:

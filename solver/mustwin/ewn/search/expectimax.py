@@ -11,7 +11,8 @@ offers. So a node keeps bounds for each stone, and no move is searched twice. Wi
     most  = 2 * .70 + 2 * max(.70, 1.0) + 2 * 1.0 = 5.4    and at most 5.4 / 6.
 
 If alpha is .60, the sum must pass 3.6, so stone 5 matters only above .40: that is its window
-(Star1). Each stone's most promising move is searched before any stone's second (Star2).
+(Star1). Each stone's most promising move is searched before any stone's second (Star2). A node
+whose guesses lie above its window (`rising`) or below it first tries the *claims* of `pruning`.
 
 Contract: chances are the mover's, as integers up to CERTAIN. The bounds that `search` returns are
 always true of the tree of that depth, even if the node limit stops it. Otherwise they also meet, or

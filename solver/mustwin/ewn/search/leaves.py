@@ -64,7 +64,7 @@ def _attack(race: RaceTable, side: int) -> Any:
 
 @inlined
 def cannot_finish(context: Context, side: int, enemy: int, moves: int) -> bool:
-    """Whether a side's own moves can neither win nor cone_size a table."""
+    """Whether a side's own moves can neither win nor reach a table."""
     enemies = stone_count(enemy)
     if enemies <= moves or stone_count(side) + enemies - moves <= context.state.table_stones:
         return False

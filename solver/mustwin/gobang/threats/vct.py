@@ -2,15 +2,22 @@
 
 A *threat* is a four, or a move after which the attacker would win by fours (VCF) if the defender
 passed. The attacker, X, needs one threat that wins (an OR node) against every reply that could
-spoil its VCF, the defender's own fours included (an AND node). Here O's stones are in the corners:
+spoil its VCF, the defender's own fours included (an AND node). Here O's stones are far away:
 
-    9  . . . . . .     OR (0, inf)                    Each node has (proof, disproof).
-    8  . X X . . .      +- h5  AND (102, 64)          A first guess, and never expanded.
-    7  . . . X . .      +- g7  AND (0, inf)           It threatens an open four.
-    6  . . . X . .              +- j4  OR (0, inf)    VCF: e9.
-    5  . . . . . .              +- i5  OR (0, inf)    h8 wins: a VCF follows h4, h5 and h9.
-    4  . . . . . .              +- e9  OR (0, inf)    The same.
+    9  . . . . . .
+    8  . X X . . .
+    7  . . * X . .       X plays g7, at the star.
+    6  . . . X . .
+    5  . . . . . .
+    4  . . . . . .
        e f g h i j
+
+    OR (0, inf)                    Each node has (proof, disproof).
+     +- h5  AND (102, 64)          A first guess, and never expanded.
+     +- g7  AND (0, inf)           It threatens an open four.
+             +- j4  OR (0, inf)    X has a VCF, from e9.
+             +- i5  OR (0, inf)    X plays h8, and has a VCF after each reply: h4, h5 or h9.
+             +- e9  OR (0, inf)    The same.
 
 An OR node has its children's least proof number and the sum of their disproof numbers, and an AND
 node the reverse. The search descends to the child with the least, which is the cheapest to settle.

@@ -1,6 +1,7 @@
 """All that compiled code needs to find an entry in one board's tables, in a single struct.
 
-One struct costs one pointer a call, where each array would add to the price of a probe.
+`blocks.py` finds a block with it, and `probe/lookup.py` the entry. One struct costs one pointer a
+call, where each array would add to the price of a probe.
 """
 
 import functools
