@@ -51,6 +51,10 @@ class Pipe:
         f"#,position\n1,{MESSAGE_A}\n2,{B}\n",
         f"board,position\n3,{A}\n3,{B}\n",
         f"board,position\n{A},1\n{B},2\n",
+        f"start,board\n{A},3\n{B},3\n",
+        f"board,position\n{B},{A}\n{A},{B}\n",
+        f"Positions\nboard,3\nid;position\n1;{A}\n2;{B}\n",
+        f"```csv\n{A}\n{B}\n```\n",
         f",,\n,{A},1\n,{B},2\n",
         f",start\n0,{A}\n1,{B}\n",
         f"position,n\n{A},1\nposition,n\n{B},2\n",
@@ -132,7 +136,12 @@ def test_a_named_encoding_is_used(encoding):
 
 @pytest.mark.parametrize(
     ("piece", "cause", "most_reads"),
-    [(b"1,2/3,no\n", "no positions", 1001), (b"x" * 1000, "longer", MOST_LINE_BYTES / 1000 + 1)],
+    [
+        (b"1,2/3,no\n", "no positions", 1001),
+        (b"no," * 33_333 + b"\n", "no positions", 11),
+        (b"x" * 1000, "longer", MOST_LINE_BYTES / 1000 + 1),
+    ],
+    ids=["short lines", "long lines", "one line"],
 )
 def test_endless_junk_is_refused_early(piece, cause, most_reads):
     pipe = Pipe(itertools.repeat(piece, 100_000))

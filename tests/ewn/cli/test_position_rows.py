@@ -94,8 +94,8 @@ def test_a_board_may_be_written_as_4x4(tmp_path):
 @pytest.mark.parametrize(
     ("position", "free", "advice"),
     [
-        ("123../...../...../...../..abc r", 1e11, "ewn build --material 3v3"),
-        ("123../...../...../...../..abc r", 1e10, "would not fit"),
+        ("123../...../...../...../..abc r", 2e10, "ewn build --material 3v3"),
+        ("123../...../...../...../..abc r", 9e9, "would not fit"),
         (START, 1e30, "would take days"),
     ],
 )

@@ -10,7 +10,7 @@ from mustwin.core.errors import BadInputError
 DELIMITERS = "\t;,\uff0c"
 _MOST_LINES_A_ROW = 10_000
 _ALL_AS_COMMAS = str.maketrans(DELIMITERS, "," * len(DELIMITERS))
-_COMMENT = re.compile(r"\s*#")
+_COMMENT = re.compile(r"\s*(#|```)")  # Or the fence around text that was pasted from Markdown.
 
 
 class Cells(NamedTuple):
@@ -28,7 +28,7 @@ class CellReader:
 
     def __iter__(self) -> Iterator[Cells]:
         for number, line in self._lines:
-            if not line or _COMMENT.match(line):
+            if not line.strip(DELIMITERS) or _COMMENT.match(line):
                 continue
             written = [f"{line}\n"]
             try:

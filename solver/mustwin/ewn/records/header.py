@@ -12,11 +12,15 @@ _ROLES = {
     "second": ("后手", "后手方"),
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words}
-_PAIRS = (("red", "blue"), ("first", "second"))
+_COLOURS, _MOVERS = ("red", "blue"), ("first", "second")
+_OTHER = {"red": "blue", "blue": "red", "first": "second", "second": "first"}
 
 _FIELD = re.compile(r"\[([^\[\]]{0,202})\]|[\uff3b\u3010]([^\uff3b\uff3d\u3010\u3011]{0,202}).")
 _LABEL_FIRST = re.compile(r"(?P<role>\w{1,4})\s*[:\uff1a]\s*(?P<name>[^\\/].*)")
-_LABEL_LAST = re.compile(r"(?P<name>.+?)(?:\s+|\s*[(\uff08])(?P<role>\w{1,4})[)\uff09]?")
+# A last word such as Blue belongs to the name.
+_LABEL_LAST = re.compile(
+    r"(?P<name>.+?)(?:\s+(?![A-Za-z]{2})|\s*[(\uff08])(?P<role>\w{1,4})[)\uff09]?"
+)
 _RESULT = re.compile(r"(先手|后手|红方?|蓝方?)获?胜利?|未完")
 _STARTER = re.compile(r"([红蓝])方?先[手行走]?")
 _DATE = re.compile(r"[0-9]{4}[-./年][0-9]")
@@ -28,10 +32,8 @@ class Header(NamedTuple):
 
     def teams(self, red_starts: bool) -> tuple[str | None, str | None]:
         """Red and blue."""
-        red, blue = ("first", "second") if red_starts else ("second", "first")
-        return self.names.get("red", self.names.get(red)), self.names.get(
-            "blue", self.names.get(blue)
-        )
+        red, blue = map(self.names.get, _MOVERS if red_starts else _MOVERS[::-1])
+        return self.names.get("red", red), self.names.get("blue", blue)
 
 
 def read_header(lines: list[str]) -> Header:
@@ -42,31 +44,30 @@ def read_header(lines: list[str]) -> Header:
     fields = _fields(line) or [each for line in lines for each in _fields(line) or [line.strip()]]
     names = _names(fields, is_ordered=bool(line), is_marked=_plain(line).startswith("#"))
     starter = next(filter(None, (_STARTER.fullmatch(_plain(field)) for field in fields)), None)
-    by_order = [role for role in names if role in _PAIRS[0]] != ["blue", "red"]
+    by_order = [role for role in names if role in _COLOURS] != ["blue", "red"]
     return Header(names, starter[1] == "红" if starter else by_order)
 
 
 def _names(fields: list[str], is_ordered: bool, is_marked: bool) -> dict[str, str]:
+    """By their labels, or else by their places as the first two fields."""
     is_tagged = bool(fields) and _plain(fields[0]) == "wtn"
     fields = fields[is_tagged:]
     names: dict[str, str] = {}
     for role, name in filter(None, (_labelled(field, is_ordered) for field in fields)):
         names.setdefault(role, name)  # An event may be called Group B.
     teams = list(itertools.takewhile(_may_be_a_team, fields[:2])) if is_ordered else []
-    has_result = any(_RESULT.fullmatch(_plain(field)) for field in fields)
-    if len(teams) < 2 or not (is_tagged or is_marked or has_result):
+    is_a_header = is_tagged or is_marked or any(_RESULT.fullmatch(_plain(f)) for f in fields)
+    if len(teams) < 2 or not is_a_header:
         return names
-    labels = [_labelled(team, True) for team in teams]
-    if all(labels) and len(names) > 1:
+    labels = dict(filter(None, (_labelled(team, True) for team in teams)))
+    unlabelled = [team for team in teams if not _labelled(team, True)]
+    if len(labels) == 2 or (not labels and set(_COLOURS) <= set(names)):
         return names
-    if any(labels) and not all(re.search(r"\s[A-Za-z]$", team) for team in teams):
-        role, name = next(filter(None, labels))
-        other = next(pair[pair[0] == role] for pair in _PAIRS if role in pair)
-        pairs = (label or (other, team) for label, team in zip(labels, teams, strict=True))
-        return {role: name for role, name in pairs if name}
-    if not any(labels) and all(role in names for role in _PAIRS[0]):
-        return names
-    return {role: team for role, team in zip(_PAIRS[1], teams, strict=True) if team}
+    if labels and not all(re.search(r"\s[A-Za-z]$", team) for team in teams):  # Not Team A, Team B.
+        by_role = labels | {_OTHER[role]: team for role in labels for team in unlabelled}
+    else:
+        by_role = dict(zip(_MOVERS, teams, strict=True))
+    return {role: name for role, name in by_role.items() if name}
 
 
 def _labelled(field: str, may_end_with_it: bool) -> tuple[str, str] | None:

@@ -44,19 +44,18 @@ def read_positions(
     rows = _with_a_position_soon(reader, name)
     above: list[Cells] = []
     for row in rows:
-        if any(map(_is_position, row.cells)) or any(map(_POSITION_HEADING.fullmatch, row.cells)):
+        if any(map(_is_position, row.cells)) or _names_the_column(row):
             break
         above.append(row)
     heading, held = _heading_among(above, row, notify)
-    table = _Table(heading, die_column, name)
-    reader.delimiter = table.delimiter
-    if table.ignored_die and not die_column:
-        die = table.ignored_die
-        notify(f"The column {quoted(die)} is ignored. To use it, add: --die-column {die}")
+    table = _Table(heading, die_column, name, notify)
+    reader.delimiter, has_position = table.delimiter, False
     table.settle(row)
-    has_position = False
     for count, row in enumerate(itertools.chain(held, rows)):
-        if len(row.written) > 1 and any(_is_position(line) for line in row.written[1:]):
+        if not has_position and _names_the_column(row):  # Then what came before was a title.
+            table = _Table(row, die_column, name, notify)
+            reader.delimiter = table.delimiter
+        if any(map(_is_position, row.written[1:])):
             notify(f"Line {row.line} has a quoted cell that runs on over a position.")
         if read := table.read(row):
             has_position = has_position or _is_position(read.text)
@@ -79,14 +78,15 @@ def _numbered_by_hash(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _with_a_position_soon(reader: CellReader, name: str) -> Iterator[Cells]:
-    rows = iter(reader)
+    rows, size = iter(reader), 0
     for count, row in enumerate(rows, 1):
         if any(map(_is_position, row.cells)):
             yield row
             yield from rows
             return
-        if count > MOST_ROWS_BEFORE_A_POSITION:
-            raise BadInputError(f"{name} holds no positions in its first {count - 1:,} rows.")
+        size += sum(map(len, row.written))
+        if count > MOST_ROWS_BEFORE_A_POSITION or size > MOST_LINE_BYTES:
+            raise BadInputError(f"{name} holds no positions in its first {row.line:,} lines.")
         yield row
     raise BadInputError(f"{name} holds no positions. Write one a line, like 1../.../..a r")
 
@@ -106,20 +106,33 @@ def _heading_among(
     return widest, [*above[above.index(widest) + 1 :], last]
 
 
+def _names_the_column(row: Cells) -> bool:
+    cells = row.cells
+    return any(map(_POSITION_HEADING.fullmatch, cells)) and not any(map(_is_position, cells))
+
+
 def _is_no_garbled_position(row: Cells) -> bool:
     return not _LIKE_A_POSITION.search(next(filter(None, row.cells)))
 
 
 def _is_position(cell: str) -> bool:
+    if cell.isascii() and "/" not in cell and "[" not in cell:
+        return False
     return bool(_POSITION.match("".join(unicodedata.normalize("NFKC", cell[:200]).lower().split())))
 
 
 class _Table:
     """Which cells of a row are its position and its die."""
 
-    def __init__(self, heading: Cells | None, die_column: str | None, name: str) -> None:
+    def __init__(
+        self,
+        heading: Cells | None,
+        die_column: str | None,
+        name: str,
+        notify: Callable[[str], None],
+    ) -> None:
         self._heading = heading
-        self._names = names = heading.cells if heading else []
+        self._names = names = split(heading.written, None) if heading else []
         self.delimiter = None
         # No position holds a delimiter outside brackets, so one that comes first needs none known.
         if heading and (die_column or any(map(_POSITION_HEADING.fullmatch, names[1:]))):
@@ -127,7 +140,8 @@ class _Table:
             self._names = names = split(heading.written, self.delimiter)
         self._named = [n for n, cell in enumerate(names) if _POSITION_HEADING.fullmatch(cell)]
         self._die_column = None if die_column is None else _column_of(die_column, names, name)
-        self.ignored_die = next(filter(_DIE_HEADING.fullmatch, names), None)
+        if die_column is None and (die := next(filter(_DIE_HEADING.fullmatch, names), None)):
+            notify(f"The column {quoted(die)} is ignored. To use it, add: --die-column {die}")
         self.column = self._named[0] if self._named else 0
         self._is_settled = self._is_list = False
 
@@ -140,10 +154,12 @@ class _Table:
         self._is_settled = True
         is_headed = len(self._names) > 1
         first = next(n for n, cell in enumerate(self._names if is_headed else cells) if cell)
-        if self._named:
-            self.column = next((n for n in self._named if n in found), self._named[0])
-        else:
-            self.column = first
+        # A column headed `board` may hold a size, and one headed `position` a rank.
+        named = [n for n in self._named if n in found or not any(cells[n : n + 1])]
+        plainly = [n for n in named if self._names[n].lower().startswith("position")]
+        self.column = (plainly or named or ([first] if first in found else self._named) or [first])[
+            0
+        ]
         self._is_list = not is_headed and first == len(cells) - 1 and self._die_column is None
 
     def read(self, row: Cells) -> Row | None:

@@ -1,5 +1,6 @@
 """The folder of tables: where it is, what it holds, and how to tell a user to fill it."""
 
+import math
 import os
 import re
 import shlex
@@ -63,14 +64,19 @@ def build_command(folder: Path, spec: Spec) -> str:
     return command(folder, *arguments)
 
 
+def _rough_bytes(spec: Spec) -> float:
+    """Without the cost of a layout. Most mirror images share an entry, as do like labellings."""
+    alike = math.prod(6 if stones == 1 else 2 for stones in (spec.mover, spec.waiter))
+    return spec.positions / 1.9 / alike * spec.bits / 8
+
+
 def missing_table(folder: Path, spec: Spec) -> MissingTableError:
     """Advises a build only if it would fit on the disk and end within a day."""
     fact = f"There is no {spec.material} table for {spec.board}x{spec.board} in {folder}"
     if spec.stones <= DEFAULT_STONES:
         return MissingTableError(f"{fact}. Build it with: {build_command(folder, spec)}")
     present = set(specs_in(folder))
-    # A position and its mirror image share an entry.
-    size = sum(s.positions * s.bits // 16 for s in with_dependencies([spec]) if s not in present)
+    size = sum(_rough_bytes(each) for each in with_dependencies([spec]) if each not in present)
     with storage_errors("read", folder):
         free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
     if size <= min(free, _MOST_BYTES_IN_A_DAY):
