@@ -35,7 +35,7 @@ def interface(release):
 
 
 def test_every_flag_is_still_taken(interface):
-    programs = {"ewn": cli._app, "gobang": gobang_cli._app}
+    programs = {"ewn": cli.program(), "gobang": gobang_cli.program()}
     for words, flags in interface["flags"].items():
         program, *names = words.split()
         group = typer.main.get_command(programs[program])

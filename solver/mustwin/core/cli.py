@@ -3,21 +3,22 @@
 import contextlib
 import dataclasses
 import functools
+import importlib
 import inspect
 import io
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
 
-from typer import Option, Typer
+from typer import Exit, Option, Typer
 
 from mustwin.core.errors import BadInputError, MustwinError
+from mustwin.core.interrupts import INTERRUPTED as INTERRUPTED
+from mustwin.core.progress import announcing_compilation
 
-INTERRUPTED = 130
 MOST_JOBS = 1024
-_MOST_MINUTES = 1_000_000
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Jobs = Annotated[
@@ -26,18 +27,73 @@ Jobs = Annotated[
 Seed = Annotated[int | None, Option(min=0, metavar="N", help="Makes the run repeatable.")]
 
 
-def group_of(description: str, *commands: Callable[..., None]) -> Typer:
-    app = Typer(
+class Group(NamedTuple):
+    """Commands by name, each with the module of its function, or else with a group of its own."""
+
+    description: str
+    package: str
+    commands: Mapping[str, "str | Group"]
+
+
+def program_of(group: Group, arguments: Sequence[str] = ()) -> Typer:
+    """If the arguments name a command, only its module is imported."""
+    app = _app_of(group, arguments)
+    app.callback()(_take_version)
+    return app
+
+
+def lone_program(command: Callable[..., None]) -> Typer:
+    """A program that is just one command."""
+
+    @functools.wraps(command)
+    def with_version(version: bool, **given: Any) -> None:
+        command(**given)
+
+    both = (inspect.signature(each).parameters.values() for each in (command, _take_version))
+    app = _empty_app("", no_args_is_help=False)
+    app.command()(_taking([each for part in both for each in part], with_version))
+    return app
+
+
+def _app_of(group: Group, arguments: Sequence[str]) -> Typer:
+    app = _empty_app(group.description, no_args_is_help=True)
+    for name in [name for name in arguments[:1] if name in group.commands] or group.commands:
+        source = group.commands[name]
+        if isinstance(source, Group):
+            app.add_typer(_app_of(source, ()), name=name)
+        else:
+            module = importlib.import_module(f"{group.package}.{source}")
+            app.command()(_with_options_spread(getattr(module, name)))
+    return app
+
+
+def _empty_app(description: str, no_args_is_help: bool) -> Typer:
+    return Typer(
         help=description,
-        no_args_is_help=True,
+        no_args_is_help=no_args_is_help,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for command in commands:
-        app.command()(_with_options_spread(command))
-    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata  # Slow to import.
+
+        try:
+            print(f"mustwin {metadata.version('mustwin')}")
+        except metadata.PackageNotFoundError:
+            raise MustwinError("mustwin is not installed, so its version is unknown.") from None
+        raise Exit
+
+
+_VERSION = Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+
+
+def _take_version(version: Annotated[bool, _VERSION] = False) -> None:
+    pass
 
 
 def _with_options_spread(command: Callable[..., None]) -> Callable[..., None]:
@@ -52,20 +108,26 @@ def _with_options_spread(command: Callable[..., None]) -> Callable[..., None]:
     def spread(**given: Any) -> None:
         command(kind(**{name: given.pop(name) for name in fields}), **given)
 
-    vars(spread)["__signature__"] = inspect.Signature([*own, *fields.values()])
-    spread.__annotations__ = {each.name: each.annotation for each in (*own, *fields.values())}
-    return spread
+    return _taking([*own, *fields.values()], spread)
 
 
-def run_command(app: Typer, name: str) -> None:
-    """An expected failure prints one message."""
+def _taking(parameters: list[inspect.Parameter], call: Callable[..., None]) -> Callable[..., None]:
+    vars(call)["__signature__"] = inspect.Signature(parameters)
+    call.__annotations__ = {each.name: each.annotation for each in parameters}
+    return call
+
+
+def run_command(run: Callable[[], object], is_engine: bool = False) -> None:
+    """An expected failure prints one message. An engine's standard output carries a protocol."""
     # NumPy's idle BLAS threads would spin on every core as it loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(prog_name=name)
+            is_silent = is_engine and _errors_join_output()
+            with contextlib.nullcontext() if is_silent else announcing_compilation():
+                run()
         finally:
             sys.stdout.flush()
     except OSError as error:  # Most likely a full disk behind standard output.
@@ -76,6 +138,14 @@ def run_command(app: Typer, name: str) -> None:
     except MustwinError as error:
         print(error, file=sys.stderr)
         sys.exit(exit_status(error))
+
+
+def _errors_join_output() -> bool:
+    """A manager may read both through one pipe."""
+    try:
+        return os.path.sameopenfile(1, 2) and not os.isatty(2)
+    except OSError:
+        return True
 
 
 def exit_status(error: MustwinError) -> int:
@@ -91,8 +161,3 @@ def columns(rows: Sequence[Sequence[str]], alignments: str) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     styles = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
     return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in rows)
-
-
-def check_minutes(minutes: float) -> None:
-    if not 0 <= minutes <= _MOST_MINUTES:
-        raise BadInputError(f"--minutes is 0 to {_MOST_MINUTES:,}, not {minutes}.")

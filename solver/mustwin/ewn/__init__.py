@@ -4,7 +4,6 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from mustwin.arena.clock import Limit
 from mustwin.core.errors import (
     BadInputError,
     DamagedTableError,
@@ -13,13 +12,14 @@ from mustwin.core.errors import (
     MustwinError,
     StorageError,
 )
-from mustwin.ewn.answer import Answer, MoveValue
-from mustwin.ewn.rules.position import Move, Position
 
 if TYPE_CHECKING:
+    from mustwin.arena.clock import Limit
     from mustwin.ewn.analysis import analyse
+    from mustwin.ewn.answer import Answer, MoveValue
     from mustwin.ewn.players.catalogue import make_player
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
+    from mustwin.ewn.rules.position import Move, Position
     from mustwin.ewn.search.solver import solve
     from mustwin.ewn.tables.probe.api import Tables, open_tables
 
@@ -44,17 +44,21 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and those of 98b1320 name these.
-sys.modules[f"{__name__}._position"] = sys.modules[Position.__module__]
-sys.modules[f"{__name__}._answer"] = sys.modules[Answer.__module__]
+sys.modules[f"{__name__}._position"] = sys.modules[f"{__name__}._answer"] = sys.modules[__name__]
 
-# These load numba, which takes half a second, so they wait until they are asked for.
+# Every command imports this package first, and most of these would load numba.
 _LAZY = {
-    "Tables": "tables.probe.api",
-    "open_tables": "tables.probe.api",
-    "analyse": "analysis",
-    "solve": "search.solver",
-    "make_player": "players.catalogue",
-    "make_openspiel_bot": "protocols.openspiel",
+    "Answer": ".answer",
+    "Limit": "..arena.clock",
+    "Move": ".rules.position",
+    "MoveValue": ".answer",
+    "Position": ".rules.position",
+    "Tables": ".tables.probe.api",
+    "analyse": ".analysis",
+    "make_openspiel_bot": ".protocols.openspiel",
+    "make_player": ".players.catalogue",
+    "open_tables": ".tables.probe.api",
+    "solve": ".search.solver",
 }
 
 if not TYPE_CHECKING:
@@ -62,7 +66,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+        globals()[name] = getattr(importlib.import_module(_LAZY[name], __name__), name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

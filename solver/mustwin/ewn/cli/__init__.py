@@ -1,20 +1,55 @@
-"""The `ewn` command. Its modules import the heavy parts only once a command runs."""
+"""The `ewn` command. Only the module of the command that runs is imported, and the heavy parts
+only once it needs them."""
 
-from mustwin.core.cli import group_of, run_command
-from mustwin.ewn.cli import answers, book, build, connect, matches, review, serve, tables, web
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-__all__ = ["main"]
+from mustwin.core.interrupts import ending_on_ctrl_c
 
-_app = group_of(
-    "Exact endgame tables, a solver and players for the dice game EinStein wuerfelt nicht!",
-    *(build.build, tables.info, tables.verify, answers.probe, tables.sample),
-    *(answers.solve, answers.analyse, matches.match, matches.tournament),
-    *(connect.connect, serve.serve, connect.engine, review.review, web.web),
-)
-_app.add_typer(
-    group_of("Set-ups and the opening book.", book.setup, book.build, book.info), name="book"
-)
+if TYPE_CHECKING:
+    from typer import Typer
+
+__all__ = ["main", "program"]
+
+
+def program(arguments: Sequence[str] = ()) -> "Typer":
+    from mustwin.core.cli import Group, program_of
+
+    book = dict.fromkeys(("setup", "build", "info"), "book")
+    commands: dict[str, str | Group] = {
+        "build": "build",
+        "info": "tables",
+        "verify": "tables",
+        "probe": "answers",
+        "sample": "tables",
+        "solve": "answers",
+        "analyse": "answers",
+        "match": "matches",
+        "tournament": "matches",
+        "connect": "connect",
+        "serve": "serve",
+        "engine": "connect",
+        "review": "review",
+        "web": "web",
+        "book": Group("Set-ups and the opening book.", __name__, book),
+    }
+    about = "Exact endgame tables, a solver and players for the dice game EinStein wuerfelt nicht!"
+    return program_of(Group(about, __name__, commands), arguments)
 
 
 def main() -> None:
-    run_command(_app, "ewn")
+    with ending_on_ctrl_c():
+        from mustwin.core.cli import run_command
+
+        run_command(_run, is_engine=sys.argv[1:2] == ["engine"])
+
+
+def _run() -> None:
+    if sys.argv[1:2] == ["probe"]:
+        from mustwin.ewn.cli.lone_probe import lone_probe
+
+        if call := lone_probe(sys.argv[2:]):
+            call()
+            sys.exit(0)
+    program(sys.argv[1:])(prog_name="ewn")

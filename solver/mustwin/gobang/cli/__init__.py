@@ -1,22 +1,45 @@
 """The commands `gobang` and `pbrain-mustwin`. Heavy parts are imported only once one runs."""
 
-from mustwin.core.cli import group_of, run_command
-from mustwin.gobang.cli import matches, play, trees
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-__all__ = ["brain_main", "main"]
+from mustwin.core.interrupts import ending_on_ctrl_c
 
-_app = group_of(
-    "Proven must-win trees and players for gobang (gomoku).",
-    *(trees.prove, trees.verify, trees.tree, matches.match, matches.tournament),
-    *(play.play, play.engine),
-)
-_brain = group_of("", play.engine)
-_brain.info.no_args_is_help = False
+if TYPE_CHECKING:
+    from typer import Typer
+
+__all__ = ["brain_main", "main", "program"]
+
+_MODULES = {
+    "prove": "trees",
+    "verify": "trees",
+    "tree": "trees",
+    "match": "matches",
+    "tournament": "matches",
+    "play": "play",
+    "engine": "play",
+}
+
+
+def program(arguments: Sequence[str] = ()) -> "Typer":
+    from mustwin.core.cli import Group, program_of
+
+    about = "Proven must-win trees and players for gobang (gomoku)."
+    return program_of(Group(about, __name__, _MODULES), arguments)
 
 
 def main() -> None:
-    run_command(_app, "gobang")
+    with ending_on_ctrl_c():
+        from mustwin.core.cli import run_command
+
+        arguments = sys.argv[1:]
+        run_command(lambda: program(arguments)(prog_name="gobang"), arguments[:1] == ["engine"])
 
 
 def brain_main() -> None:
-    run_command(_brain, "pbrain-mustwin")
+    with ending_on_ctrl_c():
+        from mustwin.core.cli import lone_program, run_command
+        from mustwin.gobang.cli.play import engine
+
+        run_command(lambda: lone_program(engine)(prog_name="pbrain-mustwin"), is_engine=True)

@@ -1,1 +1,1 @@
-"""Looking positions up. Outside `tables`: `api`, `for_search` and `lookup`."""
+"""Looking positions up. Outside `tables`: `api`, `plain`, `for_search` and `lookup`."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
-from mustwin.ewn.answer import Answer, MoveValue, best_first, bounds_around, dice_by_move
+from mustwin.ewn.answer import Answer, bounds_around
 from mustwin.ewn.rules.packed import list_successors, pack_one
 from mustwin.ewn.rules.position import (
     Position,
@@ -22,6 +22,7 @@ from mustwin.ewn.rules.position import (
     stone_counts,
 )
 from mustwin.ewn.tables.folder import build_command, folder_or_default, missing_table, specs_in
+from mustwin.ewn.tables.probe.answers import answer_from
 from mustwin.ewn.tables.probe.batch import Batch
 from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
 from mustwin.ewn.tables.probe.lookup import value_at_hand
@@ -81,18 +82,7 @@ class Tables:
 
     def probe(self, position: Position | str, die: int | None = None) -> Answer:
         """The value and each move's, with bounds. With a die, the value after that roll."""
-        position, die = read_position(position, die)
-        value, bounds = self._bounded_value(position)
-        options = []
-        for move, dice in dice_by_move(position, die).items():
-            after = position.play(move)
-            theirs, (low, high) = (0.0, (0.0, 0.0)) if after.winner else self._bounded_value(after)
-            options.append(MoveValue(move, 1 - theirs, (1 - high, 1 - low), dice))
-        if die is not None:
-            value = max(option.value or 0.0 for option in options)
-            lows, highs = zip(*(option.bounds or () for option in options), strict=True)
-            bounds = max(lows), max(highs)
-        return Answer(position, die, value, bounds, "table", best_first(position, options))
+        return answer_from(self._bounded_value, *read_position(position, die))
 
     def values(
         self, boards: ArrayLike, red_to_move: ArrayLike, missing: Literal["raise", "nan"] = "raise"
@@ -181,7 +171,7 @@ class Tables:
         try:
             return table_set.values(sides, skip_missing)
         except DamagedTableError:
-            if not any(table.is_replaced() for table in list(table_set.opened.values())):
+            if not table_set.any_is_replaced():
                 raise
         self.close()  # A build has repaired it since.
         return self._table_set(board**2).values(sides, skip_missing)

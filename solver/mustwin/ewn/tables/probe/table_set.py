@@ -1,8 +1,4 @@
-"""One board's tables, opened and checked as probes come to need them.
-
-There is no lock, which a fork could inherit while it is held. Threads that race here agree on one
-`TableFile` through `setdefault`, and then only repeat each other's writes.
-"""
+"""One board's tables, as compiled probes see them."""
 
 from pathlib import Path
 
@@ -10,44 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.core.errors import MissingTableError
-from mustwin.core.files import storage_errors
 from mustwin.ewn.rules.packed import NO_MOVE
-from mustwin.ewn.tables.folder import missing_table
 from mustwin.ewn.tables.index.geometry import Integers
 from mustwin.ewn.tables.index.table_index import TableIndex
 from mustwin.ewn.tables.probe.lookup import find_all, read_all, wanted_by
-from mustwin.ewn.tables.spec import Spec
+from mustwin.ewn.tables.probe.table_files import FINEST_FIRST, TableFiles
 from mustwin.ewn.tables.storage.reader import TableFile
 
-FINEST_FIRST = (32, 16)
 
-
-class TableSet:
+class TableSet(TableFiles):
     def __init__(self, folder: Path, board: int, precisions: tuple[int, ...] = FINEST_FIRST):
-        self.folder = folder
-        self.board = board
-        self.opened: dict[tuple[int, int], TableFile] = {}
-        self._precisions = precisions
+        super().__init__(folder, board, precisions)
         self._index = TableIndex(board)
         self.array = self._index.array
 
     def table(self, mover: int, waiter: int) -> TableFile:
-        """A missing table is looked for again each time, since a build may be running."""
-        table = self.opened.get((mover, waiter))
-        if table is None:
-            table = self.opened.setdefault((mover, waiter), self._open(mover, waiter))
+        table = super().table(mover, waiter)
         if not self._index.holds(table.layout):
             self._index.attach(table.layout, table.values, table.checked)
         return table
-
-    def _open(self, mover: int, waiter: int) -> TableFile:
-        specs = [Spec(self.board, mover, waiter, bits) for bits in self._precisions]
-        for spec in specs:
-            with storage_errors("read", self.folder):
-                exists = (self.folder / spec.file_name).exists()
-            if exists:
-                return TableFile(self.folder, spec)
-        raise missing_table(self.folder, specs[-1])
 
     def values(self, sides: Integers, skip_missing: bool = False) -> NDArray[np.float64]:
         """Looks up rows of packed positions or markers. Rows without a table may be overwritten."""

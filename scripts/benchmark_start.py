@@ -1,0 +1,111 @@
+"""Measures the first minutes: one probe, and the first runs that compile, beside a release.
+
+Figures are CPU-seconds, which a busy machine disturbs least. Every program gets its bytecode, as an
+installed wheel has, and a first run gets an empty cache of machine code.
+"""
+
+import argparse
+import itertools
+import statistics
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from measuring import EWN, Run, Targets, run
+from mustwin.ewn.tables.folder import folder_or_default
+
+_GOBANG = (sys.executable, "-m", "mustwin.gobang")
+_IMPORTS = (sys.executable, "-c", "import numpy, h5py")
+_PROBE = ("probe", "...../.2.../..5.c/...a./...e.", "r")
+_PROBE_RUNS = 11
+_ONE_GAME = ("--games", "1", "--board", "7", "--jobs", "1")
+# Each does so little that its time is that of compiling.
+_FIRST_RUNS = {
+    "ewn analyse": ("analyse", "123../45.../6...f/...ed/..cba", "r", "--seconds", "0.1"),
+    "gobang prove": ("prove", "h8", "a1", "i8", "a15", "h9", "o1", "--jobs", "1"),
+    "gobang's best player": ("match", "best:seconds=0.01", "random", *_ONE_GAME),
+}
+
+
+class Bench:
+    def __init__(self, folder: Path, tables: Path) -> None:
+        self._folder, self._caches = folder, itertools.count()
+        self._environment = {
+            "EWN_TABLES": str(tables),
+            "OPENBLAS_NUM_THREADS": "1",  # Idle threads would add to the cost of the yardstick.
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+        }
+
+    def first(self, command: Sequence[str]) -> Run:
+        return self._run(command, f"cache {next(self._caches)}")
+
+    def later(self, command: Sequence[str]) -> Run:
+        return self._run(command, "shared cache")
+
+    def _run(self, command: Sequence[str], cache: str) -> Run:
+        chosen = {"NUMBA_CACHE_DIR": str(self._folder / cache)}
+        return run(command, self._folder, self._environment | chosen)
+
+
+def median_cpu(title: str, runs: Sequence[Run]) -> float:
+    cpu = statistics.median(each.cpu for each in runs)
+    wall = statistics.median(each.wall for each in runs)
+    print(f"        {title}: {cpu:.2f} CPU-seconds, {wall:.2f} s in all", flush=True)
+    return cpu
+
+
+def measure_probe(bench: Bench, targets: Targets, release: Path | None) -> None:
+    probe = (*EWN, *_PROBE)
+    expected = bench.later(probe).output
+    bench.later(_IMPORTS)
+    rounds = [
+        (bench.later(_IMPORTS), bench.first(probe), bench.later(probe)) for _ in range(_PROBE_RUNS)
+    ]
+    titles = ("import numpy, h5py", "ewn probe, the first time", "ewn probe, later")
+    imports, first, later = map(median_cpu, titles, zip(*rounds, strict=True))
+    if release:
+        probe = (str(release / "ewn"), *_PROBE)
+        assert bench.later(probe).output == expected
+        median_cpu("The release's, the first time", [bench.first(probe)])
+        median_cpu("The release's, later", [bench.later(probe) for _ in range(3)])
+    targets.at_most("The first probe against the imports", first / imports, 2)
+    targets.at_most("A later probe against the imports", later / imports, 2)
+
+
+def measure_compiling(bench: Bench, targets: Targets, release: Path | None) -> None:
+    has_bytecode: set[Sequence[str]] = set()
+
+    def first_cpu(title: str, program: Sequence[str], arguments: Sequence[str]) -> float:
+        if program not in has_bytecode:
+            bench.later((*program, *arguments))
+            has_bytecode.add(program)
+        return median_cpu(title, [bench.first((*program, *arguments))])
+
+    for title, arguments in _FIRST_RUNS.items():
+        name, ours = ("ewn", EWN) if title.startswith("ewn") else ("gobang", _GOBANG)
+        now = first_cpu(f"{title}, the first time", ours, arguments)
+        if release:
+            before = first_cpu("The release's", (str(release / name),), arguments)
+            targets.at_most(f"{title} against the release", now / before, 0.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=Path, help="a folder with the five-stone tables")
+    parser.add_argument("--release", type=Path, help="a release's `ewn`, with `gobang` beside it")
+    parser.add_argument("--only", choices=("probe", "compiling"))
+    options, targets = parser.parse_args(), Targets()
+    release = options.release and options.release.absolute().parent
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), folder_or_default(options.tables))
+        if options.only != "compiling":
+            measure_probe(bench, targets, release)
+        if options.only != "probe":
+            measure_compiling(bench, targets, release)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()
