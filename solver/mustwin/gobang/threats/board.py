@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mustwin.core.jit import Numbers, Struct, as_int, field, inlined, subroutine
+from mustwin.core.jit import Numbers, Struct, as_int, field, inlined
 from mustwin.core.simd import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang.rules.board import MOST_K, MOST_SIDE, Rules, windows
 
@@ -87,7 +87,7 @@ def windows_with(board: Board, first: int, content: int) -> Any:
     return bytes_equal_to(start_of(board.counts), first, content)
 
 
-@subroutine
+@inlined
 def fives(board: Board, side: int) -> tuple[int, int]:
     """Two of a side's fives, or NONE for those that it lacks."""
     found = NONE
