@@ -33,11 +33,11 @@ def write_through(pages: NDArray[np.uint8], content: NDArray[np.uint8]) -> bool:
 
     Without that, a full disk would kill the process.
     """
-    if sys.platform != "linux" or not _advise(pages, _LINUX_POPULATE_WRITE):
-        return False
-    pages[:] = content
-    _advise(pages, mmap.MADV_DONTNEED)  # Or flushing would have to protect each page again.
-    return True
+    if sys.platform == "linux" and _advise(pages, _LINUX_POPULATE_WRITE):
+        pages[:] = content
+        _advise(pages, mmap.MADV_DONTNEED)  # Or flushing would have to protect each page again.
+        return True
+    return False
 
 
 def start_flush(file: BinaryIO, offset: int, size: int) -> None:

@@ -27,7 +27,7 @@ def split_command(command: str) -> list[str]:
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
         raise BadInputError(f"Cannot read the command {quoted(command)}: {error}.") from None
-    find = _windows_program if os.name == "nt" else shutil.which
+    find: Callable[[str], str | None] = _windows_program if os.name == "nt" else shutil.which
     if not words or (program := find(words[0])) is None:
         raise BadInputError(
             f"The command {quoted(command)} names no program that can be run. "
