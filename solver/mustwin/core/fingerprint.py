@@ -11,7 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 
-_CONSTANTS = int | float | str | bytes | tuple | dict | enum.Enum | np.dtype | np.ndarray
+_CONSTANTS = (int, float, str, bytes, tuple, dict, enum.Enum, np.dtype, np.ndarray)
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 
 
