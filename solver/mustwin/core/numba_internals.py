@@ -12,6 +12,7 @@ Other users of numba in the process are not affected. Nothing here catches an er
 """
 
 import contextlib
+import copy
 import functools
 import gc
 import hashlib
@@ -27,7 +28,7 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import cgutils, compiler, funcdesc, serialize, typed_passes, untyped_passes
+from numba.core import cgutils, compiler, serialize, typed_passes, untyped_passes
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompileResult
@@ -57,11 +58,13 @@ _IDLE_PASSES = {
     untyped_passes.MakeFunctionToJitFunction,
     untyped_passes.FindLiterallyCalls,
     untyped_passes.LiteralUnroll,
+    typed_passes.NopythonRewrites,
     typed_passes.DumpParforDiagnostics,
 }
 
 _bodies: list["_Body"] = []  # Numba's types refer to them only weakly.
 _library_by_symbol: dict[str, "_BodyLibrary"] = {}
+_signature_by_call: dict[tuple[Any, ...], Any] = {}
 
 
 def _require(owner: Any, *names: str) -> None:
@@ -72,7 +75,7 @@ def _require(owner: Any, *names: str) -> None:
 
 _require(CPUDispatcher, "_numba_type_", "add_overload", "compile")
 _require(CPUDispatcher, "fold_argument_types", "get_call_template")
-_require(CPUContext, "call_unresolved", "get_executable", "mangler")
+_require(CPUContext, "call_unresolved", "get_executable")
 _require(JITCodeLibrary, "_optimize_final_module", "_optimize_functions", "finalize")
 _require(NullCache, "load_overload", "save_overload")
 
@@ -135,8 +138,10 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
     """Takes every literal or narrow integer as 64 bits, so that one signature serves all calls."""
 
     def __init__(self, function: Callable[..., Any], inline: bool) -> None:
-        options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline}
+        # Not `forceinline`: numba would compile its own `min` and `max` again for that option.
+        options = _OPTIONS | {"no_cpython_wrapper": True}
         super().__init__(function, {}, options, pipeline_class=_BodyPipeline)
+        self._inline = inline
         self._templates: dict[tuple[Any, ...], Any] = {}
         _bodies.append(self)
 
@@ -152,7 +157,10 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
 
     def add_overload(self, result: Any) -> None:
         self.overloads[tuple(result.signature.args)] = result
-        _library_by_symbol[result.fndesc.mangled_name] = result.library
+        symbol = result.fndesc.mangled_name
+        _library_by_symbol[symbol] = result.library
+        if self._inline:
+            result.library.get_function(symbol).add_function_attribute("alwaysinline")
 
 
 def _widened(kind: Any) -> Any:
@@ -165,10 +173,10 @@ class _BodyPipeline(compiler.CompilerBase):  # type: ignore[misc]
         let_ctrl_c_through()
         state, context = self.state, self.state.targetctx
         state.library = _BodyLibrary(context.codegen(), state.func_id.func_qualname)
+        state.typingctx = _remembering(state.typingctx)
         state.targetctx = context.subtarget(
             get_executable=lambda library, *_: library,  # Numba needs only a key for its callers.
             call_unresolved=functools.partial(_call_by_symbol, context),
-            mangler=_symbol,
         )
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
         pipeline.passes = [each for each in pipeline.passes if each[0] not in _IDLE_PASSES]
@@ -176,9 +184,21 @@ class _BodyPipeline(compiler.CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
-def _symbol(name: str, kinds: Any, *, abi_tags: Any = (), uid: int | None = None) -> Any:
-    """Without the tags of options, which a recursive call takes from the caller."""
-    return funcdesc.default_mangler(name, kinds, uid=uid)
+def _remembering(context: Any) -> Any:
+    """Numba types each call anew in every round, trying all that an operator can mean."""
+
+    def resolve(function: Any, arguments: Any, keywords: Any) -> Any:
+        # A name, such as "static_getitem", comes with values that may have no hash.
+        if keywords or isinstance(function, str | numba.types.RecursiveCall):
+            return context.resolve_function_type(function, arguments, keywords)
+        call = function, *arguments
+        if _signature_by_call.get(call) is None:
+            _signature_by_call[call] = context.resolve_function_type(function, arguments, keywords)
+        return _signature_by_call[call]
+
+    remembering = copy.copy(context)
+    remembering.resolve_function_type = resolve
+    return remembering
 
 
 def _call_by_symbol(context: Any, builder: Any, symbol: str, signature: Any, arguments: Any) -> Any:

@@ -1,6 +1,8 @@
 """The `ewn` command. Only the module of the command that runs is imported, and the heavy parts
 only once it needs them."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -50,6 +52,7 @@ def _run() -> None:
         from mustwin.ewn.cli.lone_probe import lone_probe
 
         if call := lone_probe(sys.argv[2:]):
+            atexit.register(gc.freeze)  # Spares the last collection, which frees nothing of use.
             call()
             sys.exit(0)
     program(sys.argv[1:])(prog_name="ewn")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mustwin.core.jit import Numbers, Struct, as_int, field, inlined
+from mustwin.core.jit import Numbers, Struct, as_int, field, inlined, subroutine
 from mustwin.core.simd import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang.rules.board import MOST_K, MOST_SIDE, Rules, windows
 
@@ -87,9 +87,15 @@ def windows_with(board: Board, first: int, content: int) -> Any:
     return bytes_equal_to(start_of(board.counts), first, content)
 
 
-@inlined
+@subroutine
 def fives(board: Board, side: int) -> tuple[int, int]:
     """Two of a side's fives, or NONE for those that it lacks."""
+    return inlined_fives(board, side)
+
+
+@inlined
+def inlined_fives(board: Board, side: int) -> tuple[int, int]:
+    """For the innermost search only, since each copy takes long to compile."""
     found = NONE
     for first in range(0, board.windows, 64):
         bits = windows_with(board, first, side * (board.k - 1))

@@ -13,7 +13,7 @@ from mustwin.gobang.threats.moves import set_up
 from mustwin.gobang.threats.ordering import list_merits
 from mustwin.gobang.threats.strategy import FULL, StrategyStore, Words, holds
 from mustwin.gobang.threats.vcf import find_fours
-from mustwin.gobang.threats.vct import Edge, Graph, Node, Tally, deepen, extract, start
+from mustwin.gobang.threats.vct import Edge, Graph, Node, Tally, deepen, extract
 from mustwin.gobang.tree_format import AT_ONCE
 
 # Instead of a strategy.
@@ -65,15 +65,15 @@ class Searcher:
         """The attacker's winning strategy, if it is to move, or else why there is none."""
         graph, board, is_complete = self._graph, self.board, self.is_complete
         buckets = min(1 << (8 * visits).bit_length(), len(graph.buckets))
-        graph.tally[0] = 0, 0, buckets, is_complete
-        board["visited"] = 0
-        root = start(self.boards, graph, self.store.words, guide)
+        graph.tally[0] = 1, 0, buckets, is_complete  # Node 0 stands for none.
+        graph.buckets[:buckets] = board["visited"] = board["limit"] = 0
+        root = deepen(self.boards, graph, self.store.words, guide)
         node = graph.nodes[root]
         while node["proof"] and node["disproof"]:
             if board["visited"] >= visits or must_stop():
                 return NOT_FOUND
             board["limit"] = min(board["visited"] + _VISITS_A_SLICE, visits)
-            deepen(self.boards, graph, self.store.words, root)
+            deepen(self.boards, graph, self.store.words, guide)
             if not board["limit"]:  # The graph is full.
                 return NOT_FOUND
         if node["proof"]:

@@ -11,6 +11,7 @@ from mustwin.gobang.threats.board import (
     NONE,
     Board,
     fives,
+    inlined_fives,
     windows_with,
 )
 
@@ -33,7 +34,7 @@ def find_fours(board: Board, side: int) -> int:
 
 @compiled
 def _extend(board: Board, side: int, ply: int, most: int) -> int:
-    forced, also_forced = fives(board, BOTH - side)
+    forced, also_forced = inlined_fives(board, BOTH - side)
     if also_forced != NONE:
         return 0
     needed = forced if forced != NONE or ply == 0 else board.line[2 * ply - 2]
@@ -51,7 +52,7 @@ def _extend(board: Board, side: int, ply: int, most: int) -> int:
                 board.marks[ply, cell], board.line[2 * ply] = stamp, cell
                 board.fours_left -= 1
                 moves.make_move(board, cell, side)
-                block, other = fives(board, side)
+                block, other = inlined_fives(board, side)
                 length = ply + 1 if other != NONE else 0
                 if block != NONE and other == NONE and ply + 1 == most:
                     board.was_cut = True

@@ -22,10 +22,11 @@ spoil its VCF, the defender's own fours included (an AND node). Here O's stones 
 An OR node has its children's least proof number and the sum of their disproof numbers, and an AND
 node the reverse. The search descends to the child with the least, which is the cheapest to settle.
 
-Contract: the attacker is to move in an unfinished game; call `start`, then `deepen`. If the root's
-proof number is 0, it wins against every defence, and `extract` gives the strategy. If its disproof
-number is 0, these threats do not win, but other moves may; only a *complete* search, which tries
-every move, shows that none does. Both trust 63-bit hashes. Guides and guesses only steer the work.
+Contract: the attacker is to move in an unfinished game; empty the graph, then `deepen`. If the
+root's proof number is 0, it wins against every defence, and `extract` gives the strategy. If its
+disproof number is 0, these threats do not win, but other moves may; only a *complete* search, which
+tries every move, shows that none does. Both trust 63-bit hashes. Guides and guesses only steer the
+work.
 """
 
 from typing import NamedTuple
@@ -75,19 +76,16 @@ class Graph(NamedTuple):
 
 
 @compiled
-def start(boards: Array[Board], graph: Graph, words: Words, guide: int) -> int:
-    """Empties the graph, and returns the node of the board, with the attacker to move."""
-    tally = graph.tally[0]
-    tally.nodes, tally.edges = 1, 0
-    for bucket in range(tally.buckets):
-        graph.buckets[bucket] = 0
-    return _node_for(boards[0], graph, words, as_int(ATTACKER), guide)
+def deepen(boards: Array[Board], graph: Graph, words: Words, guide: int) -> int:
+    """Returns the board's node, once that is settled, the limit is reached, or the graph is full.
 
-
-@compiled
-def deepen(boards: Array[Board], graph: Graph, words: Words, root: int) -> None:
-    """Until the root is settled, the board's limit is reached, or the graph is full."""
-    _visit(boards[0], graph, words, root, as_int(ATTACKER), (as_int(INFINITE), as_int(INFINITE)))
+    It also makes that node, because a second entry would compile most of the search again.
+    """
+    board = boards[0]
+    root = _node_for(board, graph, words, ATTACKER, guide)
+    if board.visited < board.limit:
+        _visit(board, graph, words, root, ATTACKER, (as_int(INFINITE), as_int(INFINITE)))
+    return root
 
 
 @compiled
