@@ -1,18 +1,74 @@
 """The examples in the docs run, and their links lead somewhere."""
 
 import re
+import shutil
+import sys
+import sysconfig
 
+import httpx
 import pytest
 
 from mustwin.ewn import open_tables
 from references import references
-from support import ROOT
+from support import ROOT, finish, start
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+READMES = [ROOT / "README.md", ROOT / "README.zh.md"]
+PAGES = [*READMES, *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 def python_of(page):
-    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    return "\n".join(blocks_of(page, "python"))
+
+
+def commands_of(page):
+    return re.findall(r"scripts/run ([^`\n]+)", page.read_text("utf-8"))
+
+
+def test_both_readmes_show_the_same():
+    english, chinese = (
+        [commands_of(page), *(blocks_of(page, language) for language in ("sh", "text", "python"))]
+        for page in READMES
+    )
+    assert all(english)
+    assert english == chinese
+
+
+def test_the_readmes_commands_run_and_print_what_it_shows(coarse_folder, monkeypatch):
+    """In order, by the installed programs. The tables are there, and long runs are cut short."""
+    monkeypatch.setenv("EWN_TABLES", str(coarse_folder))
+    shorter = {
+        "ewn match": ["--games", 1, "--jobs", 1],
+        "ewn web": ["--port", 0],
+        "pytest": ["-n0", "-p", "no:cacheprovider", __file__, "-k", "both_readmes"],
+    }
+    printed = []
+    for command in commands_of(READMES[0]):
+        name, *arguments = words = command.split()
+        arguments += shorter.get(" ".join(words[:2]), [])
+        program = [shutil.which(name, path=sysconfig.get_path("scripts"))]
+        process = start(
+            *([sys.executable, "-m", name] if name == "pytest" else program), *arguments
+        )
+        if command == "ewn web":
+            assert page_served_by(process).status_code == 200
+        else:
+            result = finish(process)
+            assert result.status == 0, (command, result)
+            printed.append(result.out)
+    (shown,) = blocks_of(READMES[0], "text")
+    assert shown == printed[1]
+
+
+def page_served_by(process):
+    try:
+        return httpx.get(re.search(r"http://\S+/", process.stdout.readline())[0], timeout=60)
+    finally:
+        process.kill()
+        process.wait()
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if python_of(p)], ids=lambda page: page.name)
