@@ -63,6 +63,7 @@ _IDLE_PASSES = {
 }
 
 _bodies: list["_Body"] = []  # Numba's types refer to them only weakly.
+_inlined: set[Callable[..., Any]] = set()
 _library_by_symbol: dict[str, "_BodyLibrary"] = {}
 _signature_by_call: dict[tuple[Any, ...], Any] = {}
 
@@ -76,13 +77,16 @@ def _require(owner: Any, *names: str) -> None:
 _require(CPUDispatcher, "_numba_type_", "add_overload", "compile")
 _require(CPUDispatcher, "fold_argument_types", "get_call_template")
 _require(CPUContext, "call_unresolved", "get_executable")
-_require(JITCodeLibrary, "_optimize_final_module", "_optimize_functions", "finalize")
+_require(JITCodeLibrary, "_optimize_final_module", "_optimize_functions")
+_require(JITCodeLibrary, "add_ir_module", "finalize")
 _require(NullCache, "load_overload", "save_overload")
 
 
 def register_helper(function: Callable[..., Any], inline: bool) -> None:
     """Lets compiled code call a plain function."""
-    infer_global(function, _Body(function, inline)._numba_type_)
+    if inline:
+        _inlined.add(function)
+    infer_global(function, _Body(function)._numba_type_)
 
 
 class Entry(CPUDispatcher):  # type: ignore[misc]
@@ -92,7 +96,7 @@ class Entry(CPUDispatcher):  # type: ignore[misc]
         super().__init__(function, {}, dict(_OPTIONS))
         _require(self, "_cache")
         _require(self._compiler, "compile")
-        self._body = _Body(function, inline=False)
+        self._body = _Body(function)
         self._cache = _Cache(function)
         self._compiler.compile = self._build
 
@@ -137,11 +141,9 @@ def _collector_paused() -> Iterator[None]:
 class _Body(CPUDispatcher):  # type: ignore[misc]
     """Takes every literal or narrow integer as 64 bits, so that one signature serves all calls."""
 
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
-        # Not `forceinline`: numba would compile its own `min` and `max` again for that option.
+    def __init__(self, function: Callable[..., Any]) -> None:
         options = _OPTIONS | {"no_cpython_wrapper": True}
         super().__init__(function, {}, options, pipeline_class=_BodyPipeline)
-        self._inline = inline
         self._templates: dict[tuple[Any, ...], Any] = {}
         _bodies.append(self)
 
@@ -157,10 +159,7 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
 
     def add_overload(self, result: Any) -> None:
         self.overloads[tuple(result.signature.args)] = result
-        symbol = result.fndesc.mangled_name
-        _library_by_symbol[symbol] = result.library
-        if self._inline:
-            result.library.get_function(symbol).add_function_attribute("alwaysinline")
+        _library_by_symbol[result.fndesc.mangled_name] = result.library
 
 
 def _widened(kind: Any) -> Any:
@@ -173,6 +172,7 @@ class _BodyPipeline(compiler.CompilerBase):  # type: ignore[misc]
         let_ctrl_c_through()
         state, context = self.state, self.state.targetctx
         state.library = _BodyLibrary(context.codegen(), state.func_id.func_qualname)
+        state.library.is_inlined = state.func_id.func in _inlined
         state.typingctx = _remembering(state.typingctx)
         state.targetctx = context.subtarget(
             get_executable=lambda library, *_: library,  # Numba needs only a key for its callers.
@@ -218,6 +218,15 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _BodyLibrary(_Library):
+    is_inlined = False
+
+    def add_ir_module(self, module: Any) -> None:
+        """For the option `forceinline`, numba would compile its own `min` and `max` again."""
+        for function in module.functions:
+            if self.is_inlined and not function.is_declaration:
+                function.attributes.add("alwaysinline")
+        super().add_ir_module(module)
+
     def finalize(self) -> None:
         self._finalized = True
 
