@@ -136,9 +136,7 @@ main()
 
 
 @pytest.mark.parametrize("how", [pytest.param("ctrl-c", marks=posix_only), "kill"])
-def test_an_interrupted_build_leaves_only_whole_tables_and_is_resumed(
-    folder, coarse_folder, how
-):
+def test_an_interrupted_build_leaves_only_whole_tables_and_is_resumed(folder, coarse_folder, how):
     process = start_large_build(folder)
     if how == "kill":
         process.kill()
