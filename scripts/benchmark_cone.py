@@ -17,7 +17,7 @@ from statistics import median
 import numpy as np
 
 from measuring import EWN, Run, Targets, best_seconds, run
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.ewn import Position, open_tables, solve
 from mustwin.ewn.search.cone.kernel import WIDTH, Matrix
 from mustwin.ewn.search.cone.retrograde import Cone

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from measuring import Targets, run
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.psq import read_psq
 from mustwin.gobang.threats.searcher import NOT_FOUND, Searcher, warm_up

@@ -11,7 +11,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.core.files import replacing
 from mustwin.core.threads import all_cores
 from mustwin.ewn import Limit, Position, Tables, make_player, open_tables

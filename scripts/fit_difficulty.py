@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.rules.board import BLACK, Line
 from mustwin.gobang.threats import ordering

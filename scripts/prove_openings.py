@@ -4,7 +4,7 @@ import argparse
 import time
 from pathlib import Path
 
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.core.threads import all_cores
 from mustwin.gobang.proof import tree_file
 from mustwin.gobang.rules.board import Rules

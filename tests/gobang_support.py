@@ -3,7 +3,7 @@
 import functools
 import sys
 
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.gobang.cli import main
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree

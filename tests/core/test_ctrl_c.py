@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 
 from mustwin.arena.program import Program
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.core.locks import folder_lock
 from mustwin.core.threads import in_order, share_out
 from mustwin.ewn import Position, analyse

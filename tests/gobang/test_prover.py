@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from gobang_support import QUIET_WIN, black_wins, gobang, position_of, proved
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
 from mustwin.gobang.proof.prover import Prover

@@ -17,7 +17,7 @@ from mustwin.arena.referee import Game, Rules, Turn
 from mustwin.arena.report import Report, match_text, tournament_text
 from mustwin.arena.statistics import Sprt, Tally
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, Seed, exit_status, print_json
-from mustwin.core.clock import check_seconds, terminating_like_ctrl_c
+from mustwin.core.deadline import check_seconds, terminating_like_ctrl_c
 from mustwin.core.errors import BadInputError, MustwinError, StorageError
 from mustwin.core.progress import progress, say
 from mustwin.core.text import counted, quoted

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from mustwin.arena.referee import Forfeit, ForfeitError
-from mustwin.core.clock import POLL_SECONDS, Deadline
+from mustwin.core.deadline import POLL_SECONDS, Deadline
 from mustwin.core.process import Child
 
 _SECONDS_FOR_LAST_WORDS = 0.25  # They may still be in the pipe.

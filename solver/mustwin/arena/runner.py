@@ -14,7 +14,7 @@ from mustwin.arena.players import Player
 from mustwin.arena.referee import Game, Turn, dismiss
 from mustwin.arena.statistics import Standings, Tally
 from mustwin.arena.workers import Workers
-from mustwin.core.clock import uninterrupted
+from mustwin.core.interrupts import ctrl_c_held
 
 _log = logging.getLogger("mustwin")
 
@@ -34,7 +34,7 @@ class Runner:
         is_recorded: bool = False,
     ) -> None:
         """If games are recorded, some speed is given up so that an interruption loses none."""
-        self._reporting_whole = uninterrupted if is_recorded else contextlib.nullcontext
+        self._reporting_whole = ctrl_c_held if is_recorded else contextlib.nullcontext
         self.entrants, self.standings = entrants, Standings([each.name for each in entrants])
         self.is_knockout = False  # Its games do not count in the standings.
         self.on_turn: OnTurn | None = None  # Games that are watched stay in this process.

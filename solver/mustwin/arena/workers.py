@@ -18,8 +18,9 @@ import psutil
 from mustwin.arena.pairing import Conditions, Entrant, Played
 from mustwin.arena.players import Player
 from mustwin.arena.referee import dismiss
-from mustwin.core.clock import POLL_SECONDS, Deadline, handling_signals, uninterrupted
+from mustwin.core.deadline import POLL_SECONDS, Deadline, handling_signals
 from mustwin.core.errors import MustwinError
+from mustwin.core.interrupts import ctrl_c_held
 from mustwin.core.threads import all_cores
 
 _log = logging.getLogger("mustwin")
@@ -72,7 +73,7 @@ class Workers:
         def collect(must_stop: Deadline) -> None:
             while self._busy and not must_stop():
                 for pipe in wait(self._busy, POLL_SECONDS):
-                    with uninterrupted():
+                    with ctrl_c_held():
                         batch = self._receive(pipe)
                         a_pair = 2 * max(batch.seconds, 1e-6) / len(batch.games)
                         assign(pipe, _SECONDS_A_BATCH / a_pair)

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from types import FrameType
 
-from mustwin.core.clock import handling_signals
+from mustwin.core.deadline import handling_signals
 
 INTERRUPTED = 130
 _STOPPING = (signal.SIGINT, signal.SIGTERM)  # Long runs take `kill` as they take Ctrl-C.
@@ -61,7 +61,7 @@ class _Held:
 
 @contextlib.contextmanager
 def ctrl_c_held() -> Iterator[None]:
-    """For long work: Ctrl-C takes effect only at `let_ctrl_c_through`, or at the end."""
+    """Ctrl-C takes effect only at `let_ctrl_c_through`, or at the end."""
     with contextlib.ExitStack() as stack:
         for number in _STOPPING:
             if callable(handler := signal.getsignal(number)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent import futures
 from typing import TypeVar
 
-from mustwin.core.clock import POLL_SECONDS
+from mustwin.core.deadline import POLL_SECONDS
 
 _AHEAD_A_JOB = 64  # Lets the other jobs go on while one item is slow.
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from typing import TypeVar
 
-from mustwin.core.clock import POLL_SECONDS, MustStop
+from mustwin.core.deadline import POLL_SECONDS, MustStop
 from mustwin.core.errors import FileInUseError
 from mustwin.core.interrupts import raises_on_ctrl_c
 from mustwin.core.progress import say

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mustwin.core.clock import Deadline, MustStop, check_seconds
+from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.ewn.answer import Answer, MoveValue
 from mustwin.ewn.opening.files import BOOK
 from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished

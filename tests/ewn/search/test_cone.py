@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.ewn import BadInputError, Position, analyse, make_player, open_tables, solve
 from mustwin.ewn.search.cone import retrograde, schedule
 from mustwin.ewn.search.cone.armies import Armies, count_armies

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, print_json
-from mustwin.core.clock import Deadline, terminating_like_ctrl_c
+from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.options import Minutes, Seconds, time_limit
 from mustwin.core.text import counted, duration_text, printable
 from mustwin.core.threads import all_cores

@@ -14,7 +14,7 @@ from typer import Argument, Option
 from mustwin.arena.players import Player
 from mustwin.arena.referee import dismiss
 from mustwin.core.cli import Json, Seed, print_json
-from mustwin.core.clock import check_seconds, terminating_like_ctrl_c
+from mustwin.core.deadline import check_seconds, terminating_like_ctrl_c
 from mustwin.core.errors import BadInputError, StorageError
 from mustwin.core.files import storage_errors
 from mustwin.core.text import printable, quoted

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.threads import saving_regularly, share_out
 from mustwin.ewn.opening.book import Book
 from mustwin.ewn.opening.keys import WON, Choices, choices_at

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.errors import BadInputError, DamagedTableError, NewerFormatError
 from mustwin.core.files import publish, set_aside, storage_errors
 from mustwin.core.locks import folder_lock

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.progress import progress
 from mustwin.core.threads import saving_regularly, share_out
 from mustwin.ewn.opening.method import Method, searcher

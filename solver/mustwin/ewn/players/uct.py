@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.arena.clock import Limit
-from mustwin.core.clock import Deadline, check_seconds
+from mustwin.core.deadline import Deadline, check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.core.jit import Array, Struct, compiled, field, inlined, random_below
 from mustwin.core.simd import lowest_bit

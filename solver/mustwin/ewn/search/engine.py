@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.simd import aligned_zeros
 from mustwin.ewn.rules.packed import mirror_of
 from mustwin.ewn.search.evaluation.network import shipped_network

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.ewn.answer import dice_by_move
 from mustwin.ewn.rules.packed import FIELD, FIELD_BITS, pack_one

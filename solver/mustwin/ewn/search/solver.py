@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import psutil
 
-from mustwin.core.clock import Deadline, MustStop, check_seconds
+from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.core.progress import progress, say
 from mustwin.core.text import duration_text, size_text
@@ -43,7 +43,7 @@ _SHARE_FOR_THE_CONE = (
     0.7  # Of a time limit, as predicted. If it overruns, bounds get the last tenth.
 )
 _SHARE_TO_GIVE_UP_THE_CONE = 0.9
-_SHARE_FOR_A_TRIAL, _LEAST_TRIAL_SLICES, _MOST_TRIAL_SLICES = 0.04, 4, 400
+_SHARE_FOR_A_TRIAL, _LEAST_TRIAL_SLICES, _MOST_TRIAL_SLICES = 0.02, 4, 400
 _SECONDS_A_SLICE = 0.002
 _LEAST_SECONDS_WITH_PROGRESS = 2
 

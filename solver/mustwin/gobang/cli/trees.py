@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, print_json
-from mustwin.core.clock import Deadline, terminating_like_ctrl_c
+from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.errors import BadInputError
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.core.progress import progress

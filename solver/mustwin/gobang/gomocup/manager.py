@@ -5,7 +5,7 @@ import time
 from mustwin.arena.clock import Limit, seconds_allowed
 from mustwin.arena.program import Program
 from mustwin.arena.referee import Forfeit, ForfeitError
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
 from mustwin.core.process import split_command
 from mustwin.core.text import quoted

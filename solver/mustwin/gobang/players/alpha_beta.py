@@ -1,7 +1,7 @@
 """Alpha-beta over each side's most promising cells, and the plain player that uses only that."""
 
 from mustwin.arena.clock import Limit
-from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.jit import Array, as_int, compiled
 from mustwin.gobang.players.base import SearchPlayer, thinking_time

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mustwin.arena.clock import Limit
-from mustwin.core.clock import Deadline, MustStop
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players.base import SearchPlayer, thinking_time

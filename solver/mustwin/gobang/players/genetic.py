@@ -3,7 +3,7 @@
 import numpy as np
 
 from mustwin.arena.clock import Limit
-from mustwin.core.clock import Deadline
+from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
 from mustwin.core.jit import Array, Numbers, as_int, compiled
 from mustwin.gobang.players.alpha_beta import WON

@@ -6,7 +6,7 @@ A thread selects a node under the lock, searches it without, and records the res
 import threading
 from collections.abc import Callable
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.threads import share_out
 from mustwin.gobang.proof.selection import LEAST_REPLIES, Selector
 from mustwin.gobang.proof.tree import Node, Tree

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.locks import only_holder
 from mustwin.core.progress import say

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.jit import Array, Numbers, compiled
 from mustwin.gobang.rules.board import BLACK, Line, Rules
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, Board, fives, new_board

@@ -13,7 +13,7 @@ from typing import Literal
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Player
-from mustwin.core.clock import interruptibly
+from mustwin.core.deadline import interruptibly
 from mustwin.core.errors import BadInputError, ConnectionFailedError
 from mustwin.ewn.players.fallback import WithFallback
 from mustwin.ewn.protocols.nanjing.wire import CLOSE, MOST_BYTES, Wire

@@ -80,6 +80,10 @@ def _solve_tile(matrix: Matrix, work: Workspace, start: int, count: int, tile: i
     rows_turn, columns_turn = start_of(work.rows_turn), start_of(work.columns_turn)
     columns_on, zeros = start_of(matrix.columns_on[tile]), load_wide(values, ZEROS)
     for lane in range(count):
+        # Memory is the limit, so it is kept busy throughout: half of the rows are fetched here,
+        # and the next tile's other half while the columns are solved.
+        if lane % 2 == 0 and (WIDTH + lane) // 2 < count:
+            _prefetch_row(matrix, start + (WIDTH + lane) // 2, values, columns_on)
         chances = _chances(matrix.rows[start + lane], values, values, columns_on, matrix.scale)
         store(square, lane * WIDTH, chances)
         if matrix.slots[start + lane, 0] != ZEROS:
@@ -89,8 +93,8 @@ def _solve_tile(matrix: Matrix, work: Workspace, start: int, count: int, tile: i
     solved = advance(columns_turn, min(tile, matrix.tiles_kept) * TILE)
     rows_on, coming = start_of(work.rows_on), advance(values, size)
     for lane in range(tile == 0, WIDTH):
-        if lane < count:
-            _prefetch_row(matrix, start + lane, coming, start_of(matrix.columns_on[tile + 1]))
+        if lane % 2 and lane // 2 < count:
+            _prefetch_row(matrix, start + lane // 2, coming, start_of(matrix.columns_on[tile + 1]))
         column = tile * WIDTH + lane
         chances = _chances(matrix.columns[column], rows_turn, columns_turn, rows_on, matrix.scale)
         store(solved, lane * WIDTH, chances)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.jit import Numbers
 from mustwin.core.simd import aligned_zeros
 from mustwin.core.threads import run_together
@@ -25,8 +25,8 @@ from mustwin.ewn.search.state import CERTAIN
 from mustwin.ewn.tables.spec import SCALES
 
 # For predictions, from scripts/benchmark_cone.py. The rate includes the first touch of the memory.
-_BYTES_A_CPU_SECOND = 1.1e9
-_SECONDS_A_STONE_OF_AN_ARMY = 4e-7
+_BYTES_A_CPU_SECOND = 8e8
+_SECONDS_A_STONE_OF_AN_ARMY = 2.5e-7
 _SECONDS_TO_START = 0.008
 _USUAL_WAVES = 70
 # Of the entries, at one time. A small cone may keep more.

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from mustwin.core.clock import interruptibly
+from mustwin.core.deadline import interruptibly
 from mustwin.core.errors import BadInputError, ConnectionFailedError, MustwinError
 from mustwin.core.files import remove, storage_errors
 from mustwin.core.hdf5 import PAGE

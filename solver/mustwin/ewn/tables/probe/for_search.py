@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mustwin.core.clock import MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.errors import MustwinError
 from mustwin.ewn.rules.packed import pack_one
 from mustwin.ewn.rules.position import Position, stone_counts

@@ -88,20 +88,6 @@ def terminating_like_ctrl_c() -> contextlib.AbstractContextManager[None]:
     return handling_signals(signal.default_int_handler, signal.SIGTERM)
 
 
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and `kill` until the block has ended."""
-    arrived: list[int] = []
-    try:
-        with handling_signals(
-            lambda number, _: arrived.append(number), signal.SIGINT, signal.SIGTERM
-        ):
-            yield
-    finally:
-        if arrived:
-            signal.raise_signal(arrived[0])
-
-
 def check_seconds(seconds: float | None) -> None:
     if seconds is not None and not (
         isinstance(seconds, numbers.Real) and 0 < seconds <= _MOST_SECONDS
