@@ -112,7 +112,8 @@ def nine_stones(options: argparse.Namespace, targets: Targets) -> None:
         done = command(row.position, options, *limit)
         answer = json.loads(done.output)
         checked(row, answer["source"], answer["value"])
-        print(f"        {title}: {done}, {done.memory / 1e9:.1f} GB", flush=True)
+        print(f"        {title}: {done}, {done.memory / 1e9:.1f} GB")
+        print(f"        {row.position} is worth {answer['value']:.5f}", flush=True)
         if row.cone <= 2e10:
             targets.at_most("Seconds", done.wall, 60)
             targets.at_most("GB", done.memory / 1e9, 12)
