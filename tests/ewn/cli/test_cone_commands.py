@@ -2,12 +2,14 @@
 
 import os
 import signal
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
 from mustwin.ewn import open_tables, solve
 from mustwin.ewn.search.cone.retrograde import Cone
+from mustwin.ewn.search.root import Root
 from references import played
 from support import EWN, START, TWO_V_THREE, ewn, finish, start
 
@@ -35,6 +37,22 @@ def test_too_little_memory_is_told_with_what_would_do():
     result = ewn("solve", EIGHT.position, "--memory", 0.002, "--json")
     assert (result.json["source"], "add --memory 1." in result.err) == ("bounded", True)
     assert result.json["bounds"][0] <= EIGHT.value <= result.json["bounds"][1]
+
+
+def test_the_memory_that_a_dry_run_names_is_enough():
+    ask = ("solve", ".1.../...../.6f2a/..be./..... b", "--dry-run", "--json", "--memory")
+    needed = ewn(*ask, 0.01).json["bytes"]
+    assert [ewn(*ask, needed * n / 1e9).json["fits"] for n in (0.99, 1.01)] == [False, True]
+
+
+def test_a_refused_cone_holds_no_memory():
+    planned, refused = (Cone([Root(EIGHT.position, None)], 16, 1) for _ in range(2))
+    too_little = planned.bytes - 1
+    tracemalloc.start()
+    assert not refused.fits(too_little)
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < peak / 20
 
 
 def test_the_answer_is_the_same_on_any_threads():

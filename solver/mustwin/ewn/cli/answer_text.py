@@ -33,7 +33,7 @@ def forecast_text(forecast: Forecast, is_row: bool) -> str:
     time, size = f"about {duration_text(forecast.seconds)}", size_text(forecast.bytes)
     if is_row:
         return "\t".join(
-            [str(forecast.position), time, size, "fits" if forecast.fits else "too large"]
+            [str(forecast.position), time, size, "fits" if forecast.fits else "does not fit"]
         )
     if not forecast.entries:
         return "The tables have the answer."

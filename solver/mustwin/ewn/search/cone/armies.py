@@ -15,6 +15,7 @@ from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field
 from mustwin.ewn.rules.packed import FACES, place_of, target_of
 
 EMPTY = 0  # The army without stones. It also stands for the result of a winning move.
+_ARMIES_A_CALL = 100_000  # Ctrl-C waits for a compiled call.
 
 
 class Stone(Struct):
@@ -85,7 +86,9 @@ class Armies:
         """A `Stone` for each army and each stone of the side, and then so many empty armies."""
         stones = Stone.zeros(len(self) + padding, len(self.ahead))
         faces = _faces_by_set().take(self._numbers, axis=1).take(self.sets, axis=2)
-        _describe(self.board, self.places, self._codes, self._terms, self._by_code, faces, stones)
+        tables = self.places, self._codes, self._terms, self._by_code, faces
+        for first in range(0, len(self), _ARMIES_A_CALL):
+            _describe(self.board, *tables, stones, first, min(first + _ARMIES_A_CALL, len(self)))
         return stones
 
 
@@ -98,8 +101,10 @@ def _describe(
     by_code: Numbers,
     faces: Numbers,
     stones: Array[Array[Stone]],
+    first: int,
+    end: int,
 ) -> None:
-    for army in range(len(codes)):
+    for army in range(first, end):
         for number in range(len(places)):
             stone, place = stones[army, number], as_int(places[number, army])
             if place == 0:

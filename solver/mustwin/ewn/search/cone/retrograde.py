@@ -30,7 +30,8 @@ _SECONDS_A_STONE_OF_AN_ARMY = 2.5e-7
 _SECONDS_TO_START = 0.008
 _USUAL_WAVES = 70
 # Of the entries, at one time. A small cone may keep more.
-_MOST_SHARE_KEPT, _LEAST_SHARE_KEPT = 0.21, 0.13
+_MOST_SHARE_KEPT, _LEAST_SHARE_KEPT = 0.23, 0.13
+_MOST_ARMIES_TO_PLAN_UNASKED = 200_000
 _PLANNING_BYTES_AN_ARMY, _PLANNING_BYTES_A_STONE = 70, 45
 
 _ENTRIES_A_TASK = 8_000_000
@@ -83,10 +84,10 @@ class Cone:
 
     @property
     def bytes(self) -> int:
-        """What the pass takes: counted if `fits` has planned it, and else a generous guess."""
-        if "_plan" not in vars(self):
-            return self._bytes_with(2 * self._rows * _MOST_SHARE_KEPT)
-        return self._bytes_with(self._plan.shape[1])
+        """What the pass takes: counted if that is quick or `fits` has done so, and else a guess."""
+        if "_slots" in vars(self) or self._rows <= _MOST_ARMIES_TO_PLAN_UNASKED:
+            return self._bytes_with(self._slots)
+        return self._bytes_with(2 * self._rows * _MOST_SHARE_KEPT)
 
     def may_fit(self, memory: float) -> bool:
         """False if it is far too large. Takes no time."""
@@ -95,7 +96,18 @@ class Cone:
     def fits(self, memory: float) -> bool:
         """Within so many bytes, and within what the machine has free."""
         memory = min(memory, psutil.virtual_memory().available)
-        return self.may_fit(memory) and self._bytes_with(self._plan.shape[1]) <= memory
+        if self.may_fit(memory) and self._bytes_with(self._slots) <= memory:
+            return True
+        self._forget_plan()
+        return False
+
+    def _forget_plan(self) -> None:
+        """It can be large, and the search that takes over may use all the memory allowed."""
+        vars(self).pop("_plan", None)
+
+    @functools.cached_property
+    def _slots(self) -> int:
+        return self._plan.shape[1]
 
     @property
     def _row_bytes(self) -> int:
@@ -150,15 +162,15 @@ class Cone:
         warm_up(self._bits)
         plan = self._plan
         values = _touched(plan.shape, plan.matrix.values.dtype, self._jobs, must_stop)
-        if values is None:
-            return None
-        matrix = plan.matrix._replace(values=values)
-        if not self._fill(matrix, must_stop, on_entries):
+        if values is None or not self._fill(
+            plan.matrix._replace(values=values), must_stop, on_entries
+        ):
+            self._forget_plan()
             return None
 
         def value_of(root: Root, sides: Sides | None) -> int:
             theirs = int(values[plan.addresses[self._turn_after(root), sides]]) if sides else 0
-            return int(CERTAIN - theirs * (CERTAIN // matrix.scale))
+            return int(CERTAIN - theirs * (CERTAIN // plan.matrix.scale))
 
         return [{m: value_of(root, s) for m, s in root.successors.items()} for root in self._roots]
 
