@@ -7,8 +7,11 @@ from mustwin.core.errors import BadInputError
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((text, "utf-8") for text in ("50°", "José", "Pää", "甲队", "Иван", "石伟")),
-        *((text, "gb18030") for text in ("甲队", "A队", "王喆", "石伟 先手胜")),
+        *(
+            (text, "utf-8")
+            for text in ("50°", "José", "Pää", "甲队", "Иван", "石伟", "\u03b1\u03b2")
+        ),
+        *((text, "gb18030") for text in ("甲队", "A队", "王喆", "堃", "石伟 先手胜")),
     ],
 )
 def test_text_comes_out_as_written(text, encoding):
@@ -19,7 +22,7 @@ def test_text_comes_out_as_written(text, encoding):
     ("text", "encoding"),
     [
         *((text, "cp1252") for text in ("Müller", "Größe", "Süß", "José R")),
-        *(("石伟", "gbk"), ("\u03b1\u03b2", "utf-8")),
+        *(("石伟", "gbk"), ("\u042f\u043d", "utf-8")),
     ],
 )
 def test_text_in_doubt_is_refused_until_its_encoding_is_named(text, encoding):

@@ -79,6 +79,11 @@ def test_tables_of_other_programs(name, lines):
     assert rows == [Row(lines[0], FIRST), Row(lines[1], SECOND)]
 
 
+def test_an_id_that_begins_like_a_comment_keeps_its_row():
+    rows = read(f"id,position\n#N/A,{A}\n# a note, at length\n#2,{B}\n")
+    assert rows == [Row(2, A), Row(4, B)]
+
+
 def test_an_empty_cell_is_not_filled_from_another_column():
     good, bad = read((SAVED / "positions-empty-cell.csv").read_bytes())
     assert (good, bad.line, bad.fault) == (Row(2, FIRST), 3, "Column 1 has no position.")

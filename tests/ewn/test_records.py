@@ -91,6 +91,7 @@ def test_an_illegal_game_names_its_line_and_rule_and_spares_the_next(old, new, l
         ("#[WTN][Deep Blue][Big Red]", "Deep Blue", "Big Red"),
         ("#[WTN][Ann B][Bob][先手胜]", "Bob", "Ann"),
         ("#[WTN][Ann R][Bob B][先手胜][Group B]\n// round [2]", "Ann", "Bob"),
+        ("#[WTN][Ann R][Bob B]\n#[round 2][table 3]", "Ann", "Bob"),
         ("#[WTN][蓝方\uff1a甲队][红方:乙队]", "乙队", "甲队"),
         ("[后手:甲队][先手:乙队]", "乙队", "甲队"),
         ("R: Ann\nB: Bob", "Ann", "Bob"),
@@ -129,6 +130,17 @@ def test_records_as_people_save_them(name, games):
 )
 def test_a_title_is_no_move(title):
     assert read(f"{title}\n{CLEAN}{title}\n{CLEAN}{title}") == read(CLEAN) * 2
+
+
+@pytest.mark.parametrize("title", ["Game 2 (A1,B2)", "2. A1-B2", "14:30;第二局", "1:0;", "R: R2D2"])
+def test_a_title_after_the_end_may_even_look_like_a_move(title):
+    game = (SAVED / "record-names.txt").read_text("utf-8").strip()
+    assert read(f"{game}\n{title}\n{game}") == read(game) * 2
+
+
+@pytest.mark.parametrize("comment", ["// undo", "# 悔棋", "// 4:5;(B5,C3)"])
+def test_a_comment_changes_no_move(comment):
+    assert read(CLEAN.replace("3:2", f"{comment}\n3:2") + comment) == read(CLEAN)
 
 
 @pytest.mark.parametrize(

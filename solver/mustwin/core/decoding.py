@@ -23,9 +23,13 @@ _CURE = "Save it as UTF-8, or name its encoding, as in --encoding gb18030 or --e
 # Western letters often make valid GB18030, but not a common character that stands outside a word.
 _CHINESE = re.compile(
     rb"(?<![a-z])[\xa1-\xf7][\xa1-\xfe]|[\xa1-\xf7][\xa1-\xfe](?![a-z])|[\x81\x8d\x8f\x90\x9d]"
+    rb"|(?<![A-Za-z])[\x81-\xfe][\x80-\xfe](?![A-Za-z])"
 )
-# Some names in GB2312 are also UTF-8, for two letters beyond the Latin alphabets.
-_ALSO_CHINESE = re.compile(rb"(?=(?:..)?[\xc6-\xd7])(?:[\xc2-\xd7][\xa1-\xbf]){2}")
+# Some names in GB2312 are also UTF-8, for two letters beyond the Latin alphabets. Greek alpha
+# and beta, after which programs are named, make no Chinese word.
+_ALSO_CHINESE = re.compile(
+    rb"(?!\xce\xb1\xce\xb2)(?=(?:..)?[\xc6-\xd7])(?:[\xc2-\xd7][\xa1-\xbf]){2}"
+)
 
 
 def check_encoding(encoding: str | None) -> None:

@@ -120,6 +120,7 @@ def test_a_mute_client_is_soon_left_out_and_one_that_leaves_frees_its_seat():
     [
         ("张三".encode("gbk"), None, "张三"),
         ("石伟".encode("gbk"), "gb18030", "石伟"),
+        ("陆茅".encode("gbk"), "gb18030", "陆茅"),
         ("石伟".encode(), "gb18030", "石伟"),
         ("石伟".encode("gbk"), None, r"\xca\xaf\xce\xb0"),
     ],

@@ -70,6 +70,7 @@ def test_without_tables_the_command_says_so_once_or_fails(caplog):
     assert ["ewn build" in message for message in caplog.messages] == [True]
     required = ewn("analyse", START, "--require-tables")
     assert (required.status, required.out, "ewn build" in required.err) == (1, "", True)
+    assert "ewn analyse" not in required.err
 
 
 def test_an_estimate_never_reads_as_exact():

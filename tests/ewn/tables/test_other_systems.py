@@ -36,7 +36,8 @@ def test_repairing_a_table_that_another_program_holds_names_the_cure(
 
 @windows_only
 @pytest.mark.parametrize(
-    "command", ["build", "build --dry-run", "info", "verify", "probe 1../.../..a r"]
+    "command",
+    ["build", "build --dry-run", "info", "verify", "probe 1../.../..a r", "probe 12./3.c/.ba r"],
 )
 def test_a_missing_drive_is_named(command):
     drive = next(f"{c}:" for c in string.ascii_uppercase[::-1] if not Path(f"{c}:/").exists())

@@ -79,7 +79,7 @@ def probe(question: Question, position: PositionWords = None) -> None:
     """Look up the exact value of a position and of its moves. Never estimates."""
     from mustwin.ewn.tables.probe.plain import QuickProber
 
-    print_answers(question, position, QuickProber(question.tables).probe)
+    print_answers(question, position, QuickProber(question.tables).probe, is_probe=True)
 
 
 def solve(
@@ -175,7 +175,11 @@ def _opened(folder: Path | None, no_tables: bool) -> "Tables | None":
 
 
 def print_answers(
-    question: Question, words: list[str] | None, answerer: Answerer, jobs: int = 1
+    question: Question,
+    words: list[str] | None,
+    answerer: Answerer,
+    jobs: int = 1,
+    is_probe: bool = False,
 ) -> None:
     file = question.file
     if words == ["-"] and file is None:
@@ -188,7 +192,7 @@ def print_answers(
         try:
             return answerer(position, roll)
         except MissingTableError as error:
-            if file is not None or sum(stone_counts(position)) <= DEFAULT_STONES:
+            if file is not None or not is_probe or sum(stone_counts(position)) <= DEFAULT_STONES:
                 raise
             raise MissingTableError(
                 f"{error}\n{_without_tables(question, position, roll)}"

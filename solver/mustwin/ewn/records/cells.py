@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from mustwin.core.errors import BadInputError
@@ -24,11 +24,12 @@ class CellReader:
 
     def __init__(self, lines: Iterator[str], name: str) -> None:
         self.delimiter: str | None = None
+        self.is_a_row: Callable[[str], bool] = lambda line: False  # Though it begins with #.
         self._lines, self._name = enumerate(lines, 1), name
 
     def __iter__(self) -> Iterator[Cells]:
         for number, line in self._lines:
-            if not line.strip(DELIMITERS) or _COMMENT.match(line):
+            if not line.strip(DELIMITERS) or (_COMMENT.match(line) and not self.is_a_row(line)):
                 continue
             written = [f"{line}\n"]
             try:

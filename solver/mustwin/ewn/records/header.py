@@ -40,7 +40,8 @@ def read_header(lines: list[str]) -> Header:
     """Names stay as they are written."""
     with_fields = [line for line in lines if len(_fields(line)) > 1]
     marked = [line for line in with_fields if _plain(line).startswith(("#[", "[", "#\u3010"))]
-    line = (marked or with_fields or [""])[-1]
+    tagged = [line for line in marked if _plain(_fields(line)[0]) == "wtn"]
+    line = (tagged or marked or with_fields or [""])[-1]
     fields = _fields(line) or [each for line in lines for each in _fields(line) or [line.strip()]]
     names = _names(fields, is_ordered=bool(line), is_marked=_plain(line).startswith("#"))
     starter = next(filter(None, (_STARTER.fullmatch(_plain(field)) for field in fields)), None)

@@ -1,5 +1,7 @@
 """Files of positions, read as they come: one a line, or a table with a column of them."""
 
+import contextlib
+import csv
 import itertools
 import re
 import unicodedata
@@ -50,11 +52,12 @@ def read_positions(
     heading, held = _heading_among(above, row, notify)
     table = _Table(heading, die_column, name, notify)
     reader.delimiter, has_position = table.delimiter, False
+    reader.is_a_row = table.has_position_after_an_id
     table.settle(row)
     for count, row in enumerate(itertools.chain(held, rows)):
         if not has_position and _names_the_column(row):  # Then what came before was a title.
             table = _Table(row, die_column, name, notify)
-            reader.delimiter = table.delimiter
+            reader.delimiter, reader.is_a_row = table.delimiter, table.has_position_after_an_id
         if any(map(_is_position, row.written[1:])):
             notify(f"Line {row.line} has a quoted cell that runs on over a position.")
         if read := table.read(row):
@@ -161,6 +164,14 @@ class _Table:
             0
         ]
         self._is_list = not is_headed and first == len(cells) - 1 and self._die_column is None
+
+    def has_position_after_an_id(self, line: str) -> bool:
+        """An id in the first column, such as #1 or a spreadsheet's #N/A, starts no comment."""
+        if self.column == 0:
+            return False
+        with contextlib.suppress(csv.Error):
+            return any(map(_is_position, split([line], self.delimiter)[self.column :][:1]))
+        return False
 
     def read(self, row: Cells) -> Row | None:
         """None for the heading again, as in files that were joined."""

@@ -1,9 +1,10 @@
 """Reads records as the various programs write them."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import BinaryIO, NamedTuple
 
 from mustwin.core.decoding import read_text
@@ -20,7 +21,7 @@ MOST_BYTES = 1_000_000
 _SETUP_LINE = re.compile(r"([RB]):(.*)")
 _PLACED = re.compile(r"([A-E][1-5])-([1-6])")
 # These two also match a garbled or cut line, but no title and no team's name.
-_LIKE_A_SETUP = re.compile(r"$|.*[A-E][0-9]-[0-9]|(\W*[A-Z][0-9]\W?[0-9]?){2}")
+_LIKE_A_SETUP = re.compile(r"$|.*[A-E][0-9]-[0-9]|(\W*[A-Z][0-9]\W?[0-9]?){3}")
 _LIKE_A_MOVE = re.compile(
     r"[0-9]{1,3}:([0-9]{1,2}|\?)(;|,?\([A-Z][0-9])"
     r"|([0-9]{1,3}\W{0,2}\w?)?[^\w#/]{1,3}[A-Z][0-9],[A-Z]?[0-9]?\W*$"
@@ -29,6 +30,7 @@ _LIKE_A_MOVE = re.compile(
     re.ASCII,
 )
 _COMMENT = re.compile(r"(?<=[0-9);])(//|#).*")
+_COMMENT_LINE = re.compile(r"//|#")
 _TAKE_BACK = re.compile(
     r"(?:([0-9]{1,3})\W)?\W*(?:[敌我对己红蓝]方|对手)?(?:悔棋|TAKE-?BACK|UNDO)\W*"
 )
@@ -71,7 +73,18 @@ def read_records(
         try:
             yield _replay(game)
         except RecordError as error:
-            yield error
+            yield _ended_before(game, error.line) or error
+
+
+def _ended_before(game: _GameText, line: int) -> Record | None:
+    """What follows a winning move and is no move is a title, even if it looks like a bad move."""
+    played = [move for move in game.moves if move[0] < line]
+    if not played or any(_MOVE.search(text) for _, text in game.moves[len(played) :]):
+        return None
+    with contextlib.suppress(RecordError):
+        record = _replay(replace(game, moves=played))
+        return record if record.positions[-1].winner else None
+    return None
 
 
 def _games(text: str) -> Iterator[_GameText]:
@@ -97,6 +110,8 @@ def _games(text: str) -> Iterator[_GameText]:
 def _belongs_to(game: _GameText, line: str) -> bool:
     if not game.setups:
         return bool(_MOVE.match(line))
+    if _COMMENT_LINE.match(line):
+        return False
     # Only its number tells the beginning of a cut move from a score.
     is_cut = re.fullmatch(f"{len(game.moves) + 1}:[1-6?]?", line)
     return bool(is_cut or _LIKE_A_MOVE.match(line) or _TAKE_BACK.fullmatch(line))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from mustwin.core.errors import BadInputError, MissingTableError
+from mustwin.core.errors import BadInputError, MissingTableError, StorageError
 from mustwin.core.files import storage_errors
 from mustwin.core.text import size_text
 from mustwin.ewn.tables.spec import Spec, in_order, with_dependencies
@@ -70,6 +70,18 @@ def _rough_bytes(spec: Spec) -> float:
     return spec.positions / 1.9 / alike * spec.bits / 8
 
 
+def free_bytes(folder: Path) -> int:
+    """On the disk where the folder is, or would be."""
+    with storage_errors("read", folder):
+        for path in (folder, *folder.parents):
+            if path.exists():
+                return shutil.disk_usage(path).free
+    raise StorageError(
+        f"Cannot use {folder}: there is no drive {folder.drive}. "
+        "Connect it, or choose another folder with --tables."
+    )
+
+
 def missing_table(folder: Path, spec: Spec) -> MissingTableError:
     """Advises a build only if it would fit on the disk and end within a day."""
     fact = f"There is no {spec.material} table for {spec.board}x{spec.board} in {folder}"
@@ -77,8 +89,7 @@ def missing_table(folder: Path, spec: Spec) -> MissingTableError:
         return MissingTableError(f"{fact}. Build it with: {build_command(folder, spec)}")
     present = set(specs_in(folder))
     size = sum(_rough_bytes(each) for each in with_dependencies([spec]) if each not in present)
-    with storage_errors("read", folder):
-        free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+    free = free_bytes(folder)
     if size <= min(free, _MOST_BYTES_IN_A_DAY):
         cure = build_command(folder, spec)
         return MissingTableError(f"{fact}. Build it (about {size_text(size)}) with: {cure}")

@@ -106,7 +106,11 @@ class Lobby:
     def _read_name(self, name: bytes) -> str:
         """A client whose name cannot be read still plays, under its bytes."""
         with contextlib.suppress(BadInputError):
-            return decoded(name, "The name")
+            text = decoded(name, "The name")
+            # Whatever the records' encoding, a client may send UTF-8. But only its characters of
+            # three bytes, such as the Chinese, are unlikely to be so by chance.
+            if not self._encoding or max(text, default="") > "\u07ff":
+                return text
         escaped = name.decode("ascii", "backslashreplace")
         try:
             return decoded(name, f"The name {printable(escaped)}", self._encoding)

@@ -1,12 +1,10 @@
 """What a build will take, and what stands in its way."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mustwin.core.errors import StorageError
-from mustwin.core.files import storage_errors
+from mustwin.ewn.tables.folder import free_bytes
 from mustwin.ewn.tables.index.layout import layout_of
 from mustwin.ewn.tables.spec import Spec
 from mustwin.ewn.tables.storage.writer import TableWriter
@@ -44,14 +42,7 @@ class Plan:
 
     @property
     def free_disk_bytes(self) -> int:
-        with storage_errors("read", self.folder):
-            for path in (self.folder, *self.folder.parents):
-                if path.exists():
-                    return shutil.disk_usage(path).free
-        raise StorageError(
-            f"Cannot use {self.folder}: there is no drive {self.folder.drive}. "
-            "Connect it, or choose another folder with --tables."
-        )
+        return free_bytes(self.folder)
 
     @property
     def memory_bytes(self) -> int:
