@@ -238,6 +238,17 @@ def to_floats(typing: Any, vector: Any) -> Any:
 
 
 @_primitive
+def positive_lanes(typing: Any, vector: Any) -> Any:
+    """A bit for each lane of floats that is above zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        above = builder.fcmp_ordered(">", arguments[0], ir.Constant(arguments[0].type, None))
+        return builder.zext(builder.bitcast(above, ir.IntType(LANES)), _INT64)
+
+    return types.int64(vector), generate
+
+
+@_primitive
 def transpose_tile(
     typing: Any, source: Any, source_stride: Any, order: Any, target: Any, target_stride: Any
 ) -> Any:

@@ -17,6 +17,7 @@ from mustwin.core import simd
 from mustwin.core.jit import Array, Numbers, Struct, compiled, field, inlined, subroutine
 from mustwin.core.simd import (
     LANES,
+    Pointer,
     add,
     add_floats,
     advance,
@@ -30,6 +31,7 @@ from mustwin.ewn.search.evaluation.race import RaceTable
 
 WIDE, NARROW = 256, 2 * LANES
 WEIGHTS_VERSION = 1
+_EVEN_BITS = 0x5555_5555_5555_5555
 
 
 class Scratch(FeatureScratch):
@@ -95,17 +97,28 @@ def _sparse_layer(network: Network, scratch: Scratch, count: int) -> None:
 
 @inlined
 def _dense_layer(inputs: Numbers, weights: Numbers, bias: Numbers, out: Numbers) -> None:
-    """Even and odd inputs have sums of their own, so that the additions overlap."""
+    """Skips the inputs that are zero, as most are. Even and odd ones have sums of their own."""
     a, b = load(start_of(bias), 0), load(start_of(bias), LANES)
     c = d = multiply_floats(a, 0)
-    for unit in range(0, len(inputs), 2):
-        row, even, odd = advance(start_of(weights), unit * NARROW), inputs[unit], inputs[unit + 1]
-        a = add_floats(a, multiply_floats(load(row, 0), even))
-        b = add_floats(b, multiply_floats(load(row, LANES), even))
-        c = add_floats(c, multiply_floats(load(row, 2 * LANES), odd))
-        d = add_floats(d, multiply_floats(load(row, 3 * LANES), odd))
+    for first in range(0, len(inputs), 64):
+        positive = 0
+        for lane in range(0, min(len(inputs) - first, 64), LANES):
+            positive |= simd.positive_lanes(load(start_of(inputs), first + lane)) << lane
+        rows, values = advance(start_of(weights), first * NARROW), advance(start_of(inputs), first)
+        a, b = _with_rows_added(a, b, rows, values, positive & _EVEN_BITS)
+        c, d = _with_rows_added(c, d, rows, values, positive & ~_EVEN_BITS)
     store(start_of(out), 0, simd.larger_float(add_floats(a, c), 0))
     store(start_of(out), LANES, simd.larger_float(add_floats(b, d), 0))
+
+
+@inlined
+def _with_rows_added(low: Any, high: Any, rows: Pointer, inputs: Pointer, units: int) -> Any:
+    while units:
+        unit = simd.lowest_bit(units)
+        row, units = advance(rows, unit * NARROW), units & units - 1
+        low = add_floats(low, multiply_floats(load(row, 0), inputs[unit]))
+        high = add_floats(high, multiply_floats(load(row, LANES), inputs[unit]))
+    return low, high
 
 
 @compiled
