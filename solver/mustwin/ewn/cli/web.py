@@ -37,7 +37,7 @@ def web(
     folder = state_folder()
     busy = f"Another ewn web is using {folder}. Stop it, or set EWN_STATE to another folder."
     with listen(port) as listener, only_holder(folder / ".web.lock", busy):
-        say("Getting ready. After an install, this compiles for half a minute.")
+        say("Getting ready. After an install, this compiles for some seconds.")
         store = ContestStore(folder / "contest.json", say)
         with contextlib.redirect_stdout(sys.stderr):
             services = Services(open_tables(tables), player or [], say)
