@@ -97,18 +97,24 @@ def _take_version(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def _with_options_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """If a command first takes a dataclass, its fields become options. Commands so share them."""
-    shared, *own = inspect.signature(command).parameters.values()
-    if not dataclasses.is_dataclass(shared.annotation):
+    """If a command takes dataclasses, their fields become options. Commands so share them."""
+    parameters = inspect.signature(command).parameters.values()
+    kinds: dict[str, Any] = {
+        each.name: each.annotation
+        for each in parameters
+        if dataclasses.is_dataclass(each.annotation)
+    }
+    if not kinds:
         return command
-    kind: Any = shared.annotation
-    fields = inspect.signature(kind).parameters
+    fields = {name: inspect.signature(kind).parameters for name, kind in kinds.items()}
 
     @functools.wraps(command)
     def spread(**given: Any) -> None:
-        command(kind(**{name: given.pop(name) for name in fields}), **given)
+        shared = {name: kinds[name](**{f: given.pop(f) for f in fields[name]}) for name in kinds}
+        command(**shared, **given)
 
-    return _taking([*own, *fields.values()], spread)
+    own = [each for each in parameters if each.name not in kinds]
+    return _taking([*own, *(field for each in fields.values() for field in each.values())], spread)
 
 
 def _taking(parameters: list[inspect.Parameter], call: Callable[..., None]) -> Callable[..., None]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 _SECONDS_BETWEEN_LINES = 5.0
+_SECONDS_BETWEEN_REDRAWS = 1.0
 _LINE = "{desc}: {percentage:.0f}%, {n_fmt} of {total_fmt}{unit}, {rate_fmt}, {remaining} left"
 _COMPILING = "Compiling for this computer. It takes some seconds, and later runs need not wait."
 
@@ -64,6 +65,29 @@ def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], None
                 update(amount)
 
         yield advance
+
+
+@contextlib.contextmanager
+def status_line(describe: Callable[[], str], is_shown: bool) -> Iterator[Callable[[], None]]:
+    """For work without a known total. Yields a function that any thread may call at any time."""
+    if not is_shown:
+        yield lambda: None
+        return
+    from tqdm import tqdm
+
+    is_terminal, lock = sys.stderr.isatty(), threading.Lock()
+    pause = _SECONDS_BETWEEN_REDRAWS if is_terminal else _SECONDS_BETWEEN_LINES
+    due = time.monotonic() + pause
+    with tqdm(bar_format="{desc}", leave=False, disable=not is_terminal) as bar:
+
+        def update() -> None:
+            nonlocal due
+            with lock:
+                if time.monotonic() >= due:
+                    due = time.monotonic() + pause
+                    (bar.set_description_str if is_terminal else say)(describe())
+
+        yield update
 
 
 class _Lines:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mustwin.ewn.players.catalogue import make_player
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
     from mustwin.ewn.rules.position import Move, Position
+    from mustwin.ewn.sampling.interval import bound
     from mustwin.ewn.search.solver import solve
     from mustwin.ewn.tables.probe.api import Tables, open_tables
 
@@ -37,6 +38,7 @@ __all__ = [
     "StorageError",
     "Tables",
     "analyse",
+    "bound",
     "make_openspiel_bot",
     "make_player",
     "open_tables",
@@ -55,6 +57,7 @@ _LAZY = {
     "Position": ".rules.position",
     "Tables": ".tables.probe.api",
     "analyse": ".analysis",
+    "bound": ".sampling.interval",
     "make_openspiel_bot": ".protocols.openspiel",
     "make_player": ".players.catalogue",
     "open_tables": ".tables.probe.api",

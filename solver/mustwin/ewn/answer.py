@@ -1,9 +1,9 @@
 """What a lookup or a search says about a position."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from mustwin.ewn.rules.position import DICE, Move, Position
 
@@ -59,6 +59,53 @@ class Answer:
         } | {name: extra for name, extra in extras.items() if extra}
 
 
+@dataclass(frozen=True, slots=True)
+class SampledMove(MoveValue):
+    interval: Bounds
+
+    def to_dict(self) -> dict[str, Any]:
+        return MoveValue.to_dict(self) | {"interval": list(self.interval)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SampledAnswer(Answer):
+    """With that `confidence`, `interval` holds the true value, and each move's holds the move's.
+
+    If `source` is "sampled", that is no proof, `value` is an estimate, and there are `moves` only
+    with a die. Otherwise each interval is the proven `bounds`.
+    """
+
+    moves: tuple[SampledMove, ...] = field(kw_only=False)
+    interval: Bounds
+    confidence: float
+    samples: int = 0  # The draws behind each end of an interval.
+    seed: int | None = None
+
+    @classmethod
+    def of_exact(cls, exact: Answer, confidence: float) -> "SampledAnswer":
+        moves = (
+            SampledMove(m.move, m.value, m.bounds, m.dice, m.bounds or (0, 1)) for m in exact.moves
+        )
+        fields = exact.position, exact.die, exact.value, exact.bounds, exact.source, tuple(moves)
+        return cls(*fields, interval=exact.bounds or (0, 1), confidence=confidence)
+
+    @property
+    def settled(self) -> bool | None:
+        """With a die, whether the intervals show that no move is better than the first."""
+        if self.die is None:
+            return None
+        return all(other.interval[1] <= self.moves[0].interval[0] for other in self.moves[1:])
+
+    def to_dict(self) -> dict[str, Any]:
+        return Answer.to_dict(self) | {
+            "interval": list(self.interval),
+            "confidence": self.confidence,
+            "samples": self.samples,
+            "seed": self.seed,
+            "settled": self.settled,
+        }
+
+
 class Forecast(NamedTuple):
     """What solving a position's cone would take. All is 0 if the tables have the answer."""
 
@@ -81,7 +128,10 @@ def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, .
     }
 
 
-def best_first(position: Position, moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
+Valued = TypeVar("Valued", bound=MoveValue)
+
+
+def best_first(position: Position, moves: Iterable[Valued]) -> tuple[Valued, ...]:
     """Orders by value, or by bounds where there is none. A move that ends the game leads ties."""
 
     def merit(option: MoveValue) -> tuple[float, bool]:

@@ -18,7 +18,7 @@ __all__ = ["main", "program"]
 def program(arguments: Sequence[str] = ()) -> "Typer":
     from mustwin.core.cli import Group, program_of
 
-    book = dict.fromkeys(("setup", "build", "info"), "book")
+    book = dict.fromkeys(("setup", "build", "info", "bound"), "book")
     commands: dict[str, str | Group] = {
         "build": "build",
         "info": "tables",
@@ -27,6 +27,7 @@ def program(arguments: Sequence[str] = ()) -> "Typer":
         "sample": "tables",
         "solve": "answers",
         "analyse": "answers",
+        "bound": "bound",
         "match": "matches",
         "tournament": "matches",
         "connect": "connect",

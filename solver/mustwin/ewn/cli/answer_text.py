@@ -4,22 +4,27 @@ import math
 from itertools import groupby
 
 from mustwin.core.cli import columns
-from mustwin.core.text import duration_text, size_text
-from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue
+from mustwin.core.text import counted, duration_text, size_text
+from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue, SampledAnswer, SampledMove
 from mustwin.ewn.rules.notation import SYMBOLS
 from mustwin.ewn.rules.position import DICE, Move, Position, square_name, target_cell
 
 _MOST_DECIMALS = 9
+_WIDE = 0.1
 _DOES_NOT_FIT = (
     "That does not fit --memory, the time limit or the free memory, so solve would only search."
 )
 
 
 def answer_text(answer: Answer) -> str:
+    if isinstance(answer, SampledAnswer) and answer.source == "sampled":
+        return f"{board_text(answer.position)}\n\n{_sampled_text(answer)}"
     return f"{board_text(answer.position)}\n\n{_headline(answer)}\n\n{_choices(answer)}"
 
 
 def answer_line(answer: Answer) -> str:
+    if isinstance(answer, SampledAnswer) and answer.source == "sampled":
+        return _sampled_line(answer)
     """One row of a table. A best move is only defined once the die is known."""
     cells = [str(answer.position), _chance(answer.value, _bounds(answer)), answer.source]
     if answer.fraction is not None:
@@ -27,6 +32,45 @@ def answer_line(answer: Answer) -> str:
     if answer.die is not None and answer.value is not None:
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
+
+
+def _sampled_line(answer: SampledAnswer) -> str:
+    cells = [str(answer.position), _sampled_chance(answer), answer.source]
+    if answer.die is not None:
+        cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
+        cells += ["settled" if answer.settled else "not settled"]
+    return "\t".join([*cells, _sampling(answer)])
+
+
+def interval_text(interval: Bounds) -> str:
+    """Rounded outwards."""
+    low, high = math.floor(10_000 * interval[0]), math.ceil(10_000 * interval[1])
+    return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
+
+
+def advice_if_wide(interval: Bounds) -> str:
+    return "That is wide: give it more time." if interval[1] - interval[0] > _WIDE else ""
+
+
+def _sampled_chance(valued: SampledAnswer | SampledMove) -> str:
+    return "100%" if valued.bounds == (1, 1) else interval_text(valued.interval)
+
+
+def _sampling(answer: SampledAnswer) -> str:
+    draws = f"{counted(answer.samples, 'draw')} with seed {answer.seed}"
+    return f"at {answer.confidence * 100:g}% confidence, from {draws}"
+
+
+def _sampled_text(answer: SampledAnswer) -> str:
+    trust = f"sampled, {_sampling(answer)}; not a proof"
+    if answer.bounds:
+        trust = f"the best move wins at once; the others are {trust}"
+    parts = [f"{_subject(answer)} wins {_sampled_chance(answer)} ({trust})."]
+    if answer.die is not None:
+        rows = [(move_text(answer.position, m.move), _sampled_chance(m)) for m in answer.moves]
+        verdict = "settled, at that confidence" if answer.settled else "not settled yet"
+        parts += [columns([("Move", "Wins"), *rows], "<>"), f"The best move is {verdict}."]
+    return "\n\n".join(filter(None, [*parts, advice_if_wide(answer.interval)]))
 
 
 def forecast_text(forecast: Forecast, is_row: bool) -> str:
@@ -60,10 +104,15 @@ def move_text(position: Position, move: Move) -> str:
     return f"{move} {square_name(start, position.size)}{link}{square_name(target, position.size)}"
 
 
-def _headline(answer: Answer) -> str:
+def _subject(answer: Answer) -> str:
     colour = "Red" if answer.position.red_to_move else "Blue"
-    when = "to move" if answer.die is None else f"has rolled {answer.die}, and"
-    headline = f"{colour} {when} wins {_chance(answer.value, _bounds(answer))} ({_trust(answer)})."
+    return f"{colour} to move" if answer.die is None else f"{colour} has rolled {answer.die}, and"
+
+
+def _headline(answer: Answer) -> str:
+    headline = (
+        f"{_subject(answer)} wins {_chance(answer.value, _bounds(answer))} ({_trust(answer)})."
+    )
     return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
 
 
@@ -131,8 +180,7 @@ def _chance(value: float | None, bounds: Bounds | None) -> str:
     if bounds is None:
         return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
     if value is None:
-        low, high = math.floor(10_000 * bounds[0]), math.ceil(10_000 * bounds[1])
-        return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
+        return interval_text(bounds)
     decimals = _decimals(bounds)
     step = 10**-decimals
     percent = round(100 * value, decimals)

@@ -215,7 +215,7 @@ def print_answers(
         rows = rows_of(file, question.encoding, question.die_column)
         raise Exit(print_rows(rows, answer_to, show, question.as_json, jobs, file == "-"))
     except Interrupted as stop:
-        print("Interrupted. This much is proven:", file=sys.stderr)
+        print("Interrupted. This much is known:", file=sys.stderr)
         show(stop.answer)
         raise Exit(INTERRUPTED) from None
 

@@ -44,6 +44,7 @@ _SHARE_FOR_THE_CONE = (
 )
 _SHARE_TO_GIVE_UP_THE_CONE = 0.9
 _SHARE_FOR_A_TRIAL, _LEAST_TRIAL_SLICES, _MOST_TRIAL_SLICES = 0.02, 4, 400
+_SLICES_OF_AN_ATTEMPT = 25
 _SECONDS_A_SLICE = 0.002
 _LEAST_SECONDS_WITH_PROGRESS = 2
 
@@ -108,24 +109,47 @@ class Solver:
 
     def run(self, is_verbose: bool = False) -> Answer:
         """`is_verbose` reports on standard error what takes long."""
-        root = self._root
-        search_tables = search_tables_of(self._tables, root.position.size)
-        if self._tables and search_tables.covers(root.position):
-            return in_playing_order(self._tables.probe(root.position, root.die))
-        self._exact.warm_up(root.position.size)
-        cone = Cone([root], search_tables.bits, self._jobs) if self._tables else None
-        if cone and self._seconds and self._is_in_time(cone) and cone.may_fit(self._memory):
-            warm_up(search_tables.bits)  # Before the time starts.
-        must_stop = Deadline(self._seconds)
-        self._exact.start(search_tables, CAUTIOUS)
-        self._cautious.start(search_tables, CAUTIOUS)
-        if cone and self._is_in_time(cone):
-            self._try_cone(cone, must_stop, is_verbose)
+        if listed := self._look_up():
+            return listed
+        cone, must_stop = self._start(math.inf if self._tables else 0)
+        if cone:
+            self._try_cone(cone, is_verbose)
         self._alternate(must_stop)
         answer = self.answer()
         if self._wants_fraction and not self._open_moves():
-            return replace(answer, fraction=exact_fraction(root, self._exact, must_stop))
+            return replace(answer, fraction=exact_fraction(self._root, self._exact, must_stop))
         return answer
+
+    def attempt(self, most_cpu_seconds: float, is_verbose: bool) -> tuple[Answer | None, float]:
+        """Tries only what is sure to end soon. Returns any solution, and the seconds spent."""
+        if listed := self._look_up():
+            return listed, 0
+        cone, must_stop = self._start(most_cpu_seconds)
+        start = time.monotonic()
+        if cone and cone.fits(self._memory):
+            self._try_cone(cone, is_verbose)
+        else:
+            self._try_search(_SLICES_OF_AN_ATTEMPT, must_stop)
+        return None if self._open_moves() else self.answer(), time.monotonic() - start
+
+    def _look_up(self) -> Answer | None:
+        position, die = self._root.position, self._root.die
+        if self._tables and search_tables_of(self._tables, position.size).covers(position):
+            return in_playing_order(self._tables.probe(position, die))
+        return None
+
+    def _start(self, most_cpu_seconds: float) -> tuple[Cone | None, Deadline]:
+        """The cone, if there is time for it. The time starts once the code is compiled."""
+        board = self._root.position.size
+        search_tables = search_tables_of(self._tables, board)
+        self._exact.warm_up(board)
+        cone = Cone([self._root], search_tables.bits, self._jobs)
+        is_in_time = self._is_in_time(cone) and cone.cpu_seconds <= most_cpu_seconds
+        if is_in_time and self._seconds and cone.may_fit(self._memory):
+            warm_up(search_tables.bits)
+        self._exact.start(search_tables, CAUTIOUS)
+        self._cautious.start(search_tables, CAUTIOUS)
+        return cone if is_in_time else None, Deadline(self._seconds)
 
     def answer(self) -> Answer:
         error = max(self._exact.table_error, self._cautious.table_error, self._error)
@@ -135,11 +159,9 @@ class Solver:
     def _is_in_time(self, cone: Cone) -> bool:
         return cone.seconds <= _SHARE_FOR_THE_CONE * (self._seconds or math.inf)
 
-    def _try_cone(self, cone: Cone, deadline: Deadline, is_verbose: bool) -> None:
+    def _try_cone(self, cone: Cone, is_verbose: bool) -> None:
         give_up = Deadline(self._seconds and _SHARE_TO_GIVE_UP_THE_CONE * self._seconds)
-        for _ in range(trial_slices(cone)):
-            if self._open_moves() and not give_up():
-                self._solve_a_slice(deadline, SLICE_NODES)
+        self._try_search(trial_slices(cone), give_up)
         if not self._open_moves():
             return
         if not cone.fits(self._memory):
@@ -148,6 +170,11 @@ class Solver:
         elif values := solved(cone, give_up, is_verbose):
             self._error = cone.error
             self._bounds = {move: (value, value) for move, value in values[0].items()}
+
+    def _try_search(self, slices: int, must_stop: MustStop) -> None:
+        for _ in range(slices):
+            if self._open_moves() and not must_stop():
+                self._solve_a_slice(must_stop, SLICE_NODES)
 
     def _alternate(self, must_stop: MustStop) -> None:
         """A depth-first solve proves little until it ends, so bounds get a share of the time."""

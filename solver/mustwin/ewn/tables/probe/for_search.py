@@ -70,7 +70,7 @@ class SearchTables:
 
     def _update_materials(self) -> None:
         usable = list(self._usable)
-        self.materials = sum(1 << mover * COUNTS + waiter for mover, waiter in usable)
+        self.materials = _bits_of(usable)
         self.most_stones = max(map(sum, usable), default=0)
 
     @property
@@ -119,6 +119,14 @@ class SearchTables:
             if slab is not None:
                 self._check((mover, waiter), slab)
 
+    def check_small(self) -> int:
+        """Checks all of the small tables now, and returns a bit for each that is sound."""
+        small = [material for material in list(self._usable) if sum(material) <= DEFAULT_STONES]
+        for material in small:
+            for slab in range(self._table_set.opened[material].layout.slab_count):
+                self._check(material, slab)
+        return self.materials & _bits_of(small)
+
     def check_soon(self, handles: Iterable[int] = ()) -> None:
         """Has a background thread check these slabs, and after them all of the small tables."""
         self._wanted.extend(handles)
@@ -144,6 +152,10 @@ class SearchTables:
                 self._update_materials()
         except MustwinError as error:
             self._leave_out(material, error)
+
+
+def _bits_of(materials: Iterable[Material]) -> int:
+    return sum(1 << mover * COUNTS + waiter for mover, waiter in materials)
 
 
 @functools.cache

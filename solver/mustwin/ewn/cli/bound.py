@@ -1,0 +1,90 @@
+"""`ewn bound`, and the options of sampling."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from mustwin.core.cli import Jobs, Seed
+from mustwin.core.deadline import terminating_like_ctrl_c
+from mustwin.core.options import Minutes, Seconds, time_limit
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.cli.answers import Interrupted, PositionWords, Question, print_answers
+from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Memory
+from mustwin.ewn.rules.position import Position
+
+if TYPE_CHECKING:
+    from mustwin.ewn.sampling.interval import Goal
+
+
+@dataclass(kw_only=True)
+class Sampling:
+    seconds: Seconds = None
+    minutes: Minutes = None
+    within: Annotated[
+        float | None, Option(metavar="POINTS", help="Stop once the interval is this narrow.")
+    ] = None
+    confidence: Annotated[
+        float, Option(metavar="P", help="How likely the interval is to hold the value.")
+    ] = 0.99
+    strict: Annotated[
+        bool, Option("--strict", help="Assume nothing about rare draws. The interval is wider.")
+    ] = False
+    resume: Annotated[
+        Path | None,
+        Option(metavar="FILE", readable=False, help="Keep the draws here, and go on from them."),
+    ] = None
+    seed: Seed = None
+    jobs: Jobs = None
+
+    def goal(self, samples: int | None = None) -> "Goal":
+        seconds = time_limit(self.seconds, self.minutes)
+        from mustwin.ewn.sampling.interval import Goal
+
+        return Goal(
+            seconds=seconds,
+            within=self.within,
+            samples=samples,
+            confidence=self.confidence,
+            is_strict=self.strict,
+        )
+
+
+def bound(
+    question: Question,
+    sampling: Sampling,
+    position: PositionWords = None,
+    samples: Annotated[
+        int | None, Option(min=1, metavar="N", help="Stop after so many draws for each bound.")
+    ] = None,
+    no_solve: Annotated[
+        bool, Option("--no-solve", help="Sample even where solving is cheaper.")
+    ] = False,
+    memory: Memory = DEFAULT_GIGABYTES,
+) -> None:
+    """Put an interval around the value of any position, at a stated confidence.
+
+    The limits are for each position: ten seconds, unless one is given.
+    """
+    goal = sampling.goal(samples)
+    from mustwin.ewn.sampling.draws import Draws
+    from mustwin.ewn.sampling.interval import Bounder
+    from mustwin.ewn.search.root import Root
+    from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
+
+    tables = open_tables(question.tables)
+    draws = functools.cache(lambda: Draws(sampling.seed, sampling.resume))
+    notice = functools.cache(lambda board: notice_if_missing(tables, board))
+
+    def answer(position: Position, die: int | None) -> Answer:
+        notice(position.size)
+        bounder = Bounder(Root(position, die), goal, draws(), tables, sampling.jobs)
+        try:
+            return bounder.run(None if no_solve else memory * 1e9, is_verbose=True)
+        except KeyboardInterrupt:
+            raise Interrupted(bounder.answer()) from None
+
+    with terminating_like_ctrl_c():
+        print_answers(question, position, answer)

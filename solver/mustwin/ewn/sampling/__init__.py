@@ -1,0 +1,1 @@
+"""Sampled intervals, as docs/intervals.md derives them. Neighbours use `draws` and `interval`."""

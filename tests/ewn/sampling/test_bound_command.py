@@ -1,0 +1,118 @@
+"""`ewn bound`: its answers, its limits, and runs that are repeated, stopped and resumed."""
+
+import signal
+from pathlib import Path
+
+import pytest
+
+from mustwin.ewn import BadInputError, bound
+from mustwin.ewn.sampling.seer import Seer
+from references import played
+from support import EWN, START, TWO_V_THREE, ewn, finish, flip_bit, posix_only, start
+
+SEVEN = played(7)[0]
+SAMPLE = ("bound", SEVEN.position, "--no-solve", "--json")
+
+
+@pytest.fixture(autouse=True)
+def _tables(_no_users_tables, monkeypatch, coarse_folder):
+    monkeypatch.setenv("EWN_TABLES", str(coarse_folder))
+
+
+def test_a_sampled_answer_claims_no_proof():
+    answer = ewn("bound", START, "--samples", 2, "--confidence", 0.9, "--json").json
+    assert (answer["source"], answer["bounds"], answer["moves"]) == ("sampled", None, [])
+    assert (answer["samples"], answer["confidence"]) == (2, 0.9)
+    assert answer["interval"][0] <= answer["value"] <= answer["interval"][1]
+    text = ewn(*SAMPLE[:-1], "--samples", 8, "--die", 3).out
+    assert ("at 99% confidence" in text, "not a proof" in text, "settled" in text) == (True,) * 3
+    assert not any(word in text.lower() for word in ("proven", "exact", "solved"))
+
+
+def test_it_solves_where_that_is_cheaper():
+    rows = f"{TWO_V_THREE}\n{SEVEN.position}\n{START}\n".encode()
+    table, solved, sampled = ewn(
+        "bound", "--file", "-", "--samples", 2, "--json", stdin=rows
+    ).objects
+    assert [each["source"] for each in (table, solved, sampled)] == ["table", "solved", "sampled"]
+    assert all(each["interval"] == each["bounds"] for each in (table, solved, *solved["moves"]))
+    assert solved["value"] == pytest.approx(SEVEN.value, abs=1e-4)
+    assert ewn("bound", TWO_V_THREE, "--no-solve", "--samples", 2).out.count("sampled") == 1
+
+
+@pytest.mark.parametrize("die", [(), ("--die", 3)])
+def test_a_row_of_text_says_how_to_repeat_it(die):
+    limits = ("--samples", 2, "--seed", 7, "--no-solve", *die)
+    cells = ewn("bound", "--file", "-", *limits, stdin=TWO_V_THREE.encode()).out.split("\t")
+    assert (cells[2], " to " in cells[1]) == ("sampled", True)
+    assert cells[-1] == "at 99% confidence, from 2 draws with seed 7\n"
+
+
+def test_the_same_stones_on_two_boards_share_no_draws():
+    rows = "123/.../cba r", "123../...../...../...../..cba r"
+    limits = ("--no-solve", "--samples", 4, "--seed", 1, "--json")
+    together = ewn("bound", "--file", "-", *limits, stdin="\n".join(rows).encode()).objects
+    assert together == [ewn("bound", row, *limits).json for row in rows]
+
+
+def test_a_move_that_wins_is_certain_even_among_sampled_ones():
+    answer = bound("123../45.../....f/...6d/..cb. r", 6, samples=2, solve=False)
+    assert (answer.source, answer.interval, answer.settled) == ("sampled", (1, 1), True)
+    assert [option.bounds for option in answer.moves] == [(1, 1), None, None]
+
+
+def test_a_seed_repeats_a_run_on_any_threads_and_after_any_limit():
+    first, again = (ewn(*SAMPLE, "--within", 3, "--seed", 5, "--jobs", n).json for n in (1, 3))
+    assert first == again != ewn(*SAMPLE, "--within", 3, "--seed", 6).json
+    timed = ewn(*SAMPLE, "--seconds", 0.5).json
+    assert ewn(*SAMPLE, "--samples", timed["samples"], "--seed", timed["seed"]).json == timed
+
+
+def test_a_strict_interval_is_wider():
+    usual, strict = (ewn(*SAMPLE, "--samples", 30, *more).json for more in ((), ("--strict",)))
+    assert (
+        strict["interval"][0] < usual["interval"][0] < usual["interval"][1] < strict["interval"][1]
+    )
+
+
+def test_a_resumed_run_draws_only_what_is_new(monkeypatch):
+    whole = ewn(*SAMPLE, "--samples", 12, "--seed", 5).json
+    ewn(*SAMPLE, "--samples", 9, "--seed", 5, "--resume", "my draws.h5")
+    made, draw = [], Seer.draw
+    monkeypatch.setattr(Seer, "draw", lambda *given: made.append(given[1]) or draw(*given))
+    assert ewn(*SAMPLE, "--samples", 12, "--resume", "my draws.h5").json == whole
+    assert len([sides for sides in made if sides != (1, 1)]) == 2 * 3
+
+
+def test_a_file_that_is_not_these_draws_is_left_alone():
+    path, resume = Path("draws.h5"), (*SAMPLE, "--samples", 2, "--resume", "draws.h5")
+    ewn(*resume, "--seed", 5)
+    assert "seed 5" in ewn(*resume, "--seed", 6).err
+    flip_bit(path, path.stat().st_size - 9)
+    assert "damaged" in ewn(*resume).err
+    path.write_text("My notes")
+    assert (ewn(*resume).status, path.read_text()) == (1, "My notes")
+
+
+@posix_only
+def test_ctrl_c_gives_the_interval_so_far_and_keeps_the_draws():
+    script = "from mustwin.core import progress as p; p._SECONDS_BETWEEN_LINES = 0\n"
+    script += "from mustwin.ewn.cli import main; main()"
+    run = ("bound", START, "--json", "--resume", "draws.h5")
+    process = start(EWN[0], "-c", script, *run, "--minutes", 5)
+    while "after 2 draws" not in process.stderr.readline():
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    result = finish(process)
+    assert (result.status, result.json["samples"] >= 2) == (130, True)
+    assert ewn(*run, "--samples", result.json["samples"]).json == result.json
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"confidence": 99}, {"within": 0.01}, {"within": "1"}, {"samples": 0.5}, {"seed": -1}],
+    ids=str,
+)
+def test_a_limit_that_makes_no_sense_is_named(given):
+    with pytest.raises(BadInputError, match=next(iter(given))):
+        bound(START, **given)

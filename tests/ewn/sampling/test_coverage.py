@@ -1,0 +1,95 @@
+"""Sampled intervals against exact values."""
+
+import numpy as np
+import pytest
+
+from mustwin.ewn import bound, open_tables
+from mustwin.ewn.sampling import draws, seer
+from mustwin.ewn.sampling.confidence import lower_bound
+from mustwin.ewn.search.evaluation.network import shipped_network
+from references import played, references
+
+ROUNDING = 1e-4  # Of the rows from play.
+
+
+def holds(interval, value):
+    return interval[0] - ROUNDING <= value <= interval[1] + ROUNDING
+
+
+@pytest.fixture
+def misses_with_a_bad_evaluator(monkeypatch):
+    """It prefers the worse of two positions, and nothing but one ply corrects it."""
+    backwards = shipped_network().copy()
+    backwards["last"] *= -1
+    monkeypatch.setattr(seer, "shipped_network", lambda: backwards)
+    monkeypatch.setattr(draws.Series, "level_of", lambda *_: 1)
+
+    def misses():
+        rows = played(6)[:12]
+        found = (bound(r.position, samples=120, solve=False, seed=1, jobs=1) for r in rows)
+        return sum(not holds(a.interval, r.value) for a, r in zip(found, rows, strict=True))
+
+    return misses
+
+
+def test_a_bad_evaluator_only_widens_the_interval(misses_with_a_bad_evaluator):
+    assert misses_with_a_bad_evaluator() == 0
+
+
+def test_a_seer_that_skips_moves_is_caught(misses_with_a_bad_evaluator, monkeypatch):
+    monkeypatch.setattr(seer, "_lightest", lambda lines: np.sort(lines, order="guess")[:1])
+    assert misses_with_a_bad_evaluator() >= 3
+
+
+def test_narrow_intervals_hold_the_values_of_positions_from_play(coarse_folder):
+    tables = open_tables(coarse_folder)
+    for row in played(7)[:6] + played(8)[:3]:
+        answer = bound(row.position, tables=tables, within=1.5, solve=False, seed=1)
+        assert answer.interval[1] - answer.interval[0] <= 0.015
+        assert holds(answer.interval, row.value)
+        assert answer.value == pytest.approx(row.value, abs=0.004)
+
+
+def test_small_boards_need_no_tables():
+    for row in references("small-boards")[::60]:
+        answer = bound(row.position, samples=40, solve=False, seed=1)
+        assert holds(answer.interval, row.value)
+        assert answer.interval[1] - answer.interval[0] < 0.2
+
+
+def test_with_a_die_each_move_has_an_interval(coarse_folder):
+    row, limits = played(7)[0], {"tables": open_tables(coarse_folder), "solve": False, "seed": 1}
+    answer = bound(row.position, 6, within=2, **limits)
+    exact = {str(move): row.moves[str(move)] for move in row.position.legal_moves(6)}
+    assert [str(option.move) for option in answer.moves] == sorted(exact, key=exact.get)[::-1]
+    assert all(holds(option.interval, exact[str(option.move)]) for option in answer.moves)
+    assert (answer.interval, answer.settled) == (answer.moves[0].interval, True)
+    # After a 3, the two best moves are 0.3 points apart.
+    assert bound(row.position, 3, within=2, **limits).settled is False
+
+
+def share_of_runs_that_ever_exceed(scores, mean, risk, is_strict):
+    def ever_exceeds(run):
+        return any(lower_bound(run[:n], risk, is_strict) > mean for n in (5, 20, 60, len(run)))
+
+    return np.mean([ever_exceeds(run) for run in scores])
+
+
+def test_the_bound_holds_whenever_a_run_stops_and_is_not_far_off():
+    scores = 0.56 - np.random.default_rng(1).exponential(0.01, (100, 200))
+    assert share_of_runs_that_ever_exceed(scores, 0.55, 0.1, is_strict=False) <= 0.1
+    assert np.median([lower_bound(run, 0.005, is_strict=False) for run in scores]) > 0.545
+
+
+def test_low_draws_that_have_come_up_are_not_forgotten():
+    scores = np.where(np.arange(600) % 60, 0.6, 0.0)
+    assert lower_bound(scores, 0.005, is_strict=False) < scores.mean()
+    scores = np.where(np.random.default_rng(1).random((100, 400)) < 0.04, 0.5, 0.6)
+    scores[:, 0] = 0.5
+    assert share_of_runs_that_ever_exceed(scores, 0.596, 0.1, is_strict=False) <= 0.1
+
+
+def test_only_a_strict_bound_allows_for_rare_disasters():
+    scores = np.where(np.random.default_rng(1).random((100, 100)) < 0.01, 0.0, 0.6)
+    assert share_of_runs_that_ever_exceed(scores, 0.594, 0.1, is_strict=True) <= 0.1
+    assert share_of_runs_that_ever_exceed(scores, 0.594, 0.1, is_strict=False) > 0.1
