@@ -5,12 +5,13 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from measuring import EWN, Targets, run
 from mustwin.ewn import Limit, Tables, make_player, open_tables
-from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
+from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, network_of, shipped_network
 from mustwin.ewn.search.evaluation.race import race_table
 from mustwin.ewn.search.root import sides_of
 
@@ -18,17 +19,27 @@ TESTS = Path(__file__).parents[1] / "tests"
 sys.path.append(str(TESTS))
 from references import played, references  # noqa: E402
 
+RELEASED_WEIGHTS = TESTS / "data/released/98b1320/network.npz"
 BEST, SECONDS = "best:seconds=0.1", 0.1
 STONES = (6, 7, 8)  # As far as all rows have exact values.
 
 
 def evaluator(tables: Tables, targets: Targets) -> None:
-    for stones in STONES:
-        rows = played(stones)
-        sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
-        evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
-        error = np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2))
-        targets.at_most(f"The evaluator's rms error at {stones} stones", error, 0.03)
+    """On the rows of seven to nine stones, and the positions of as many that their moves reach."""
+    exact = {}
+    for row in (row for stones in (7, 8, 9) for row in played(stones) if row.value is not None):
+        exact |= {row.position.play(move): 1 - value for move, value in row.moves.items()}
+        exact[row.position] = row.value
+    positions = [each for each in exact if not each.winner and each.cells.count(0) <= 25 - 7]
+    sides, chances = np.array(list(map(sides_of, positions))), np.empty(len(positions))
+
+    def error_of(network: Any) -> float:
+        evaluate_all(network, race_table(5), Scratch.zeros(1), sides, chances)
+        return float(np.sqrt(np.mean((chances - [exact[each] for each in positions]) ** 2)))
+
+    ours, released = error_of(shipped_network()), error_of(network_of(np.load(RELEASED_WEIGHTS)))
+    print(f"        Rms error on {len(positions)} positions: {ours:.4f}, released {released:.4f}")
+    targets.at_most("The evaluator's error against the release's", ours / released, 0.5)
 
 
 def _losses(spec: str, tables: Tables, rows: list) -> tuple[list[float], float]:

@@ -1,4 +1,8 @@
-"""Training positions from self-play, labelled by the tables or by one ply of the network."""
+"""Training positions from self-play, labelled by the tables or by the network's look-ahead.
+
+Each side strays from its best move by an amount of its own, as on the lines of a search, or of the
+seer that a sampled interval plays against an honest side.
+"""
 
 from typing import NamedTuple
 
@@ -29,8 +33,8 @@ Chances = NDArray[np.float64]  # After each move, by stone and direction. -1 if 
 TABLE_STONES = 5
 _HOME = np.array([1, 2, 3, 6, 7, 11])
 _SCATTERED_PERCENT = 6
-# Search also visits what follows a poor move. Each game has one of these rates of random moves.
-_RANDOM_PERCENTS = np.array([0, 5, 10, 15, 25, 50])
+_NOISES = np.array([0, 0, 0.04, 0.08, 0.15, 0.3, 0.6])  # The most that a side's move may lose.
+_TRACE = 0.5  # The lambda of TD(lambda).
 
 
 class Samples(NamedTuple):
@@ -45,20 +49,33 @@ class Samples(NamedTuple):
 
 
 @compiled
-def play(tools: Tools, random: Seed, after: Chances, out: Samples) -> None:
-    """Fills `out`. `after` is scratch space, of shape (6, 3)."""
+def play(tools: Tools, random: Seed, after: Chances, hopes: Chances, out: Samples) -> None:
+    """Fills `out`. `after` and `hopes` are scratch space, of shape (6, 3) and as long as `out`."""
     race, scratch = tools[1][0], tools[2][0]
-    mover = waiter = random_percent = 0
+    mover = waiter = 0
+    noise = their_noise = 0.0
     for row in range(len(out.labels)):
-        if mover == 0:
+        # The tables answer for most endings, so those get less of the network.
+        if mover == 0 or (_stones(mover, waiter) < TABLE_STONES and random_below(random, 2)):
             mover, waiter = _start(random)
-            random_percent = _RANDOM_PERCENTS[random_below(random, len(_RANDOM_PERCENTS))]
+            noise = _NOISES[random_below(random, len(_NOISES))]
+            their_noise = _NOISES[random_below(random, len(_NOISES))]
         out.labels[row] = _look_ahead(tools, mover, waiter, after)
         out.counts[row] = list_features(race, scratch, mover, waiter)
         for number in range(out.counts[row]):
             out.features[row, number] = scratch.active[number]
-        at_random = random_below(random, 100) < random_percent
-        mover, waiter = _move(random, mover, waiter, after, at_random)
+        mover, waiter, hope = _move(random, mover, waiter, after, noise)
+        hopes[row] = hope if mover and _stones(mover, waiter) > TABLE_STONES else -1
+        noise, their_noise = their_noise, noise
+    # What the next position turned out to be worth corrects the guess at it. Dice add no noise.
+    for row in range(len(out.labels) - 2, -1, -1):
+        if hopes[row] >= 0:
+            out.labels[row] += _TRACE * (1 - out.labels[row + 1] - hopes[row])
+
+
+@inlined
+def _stones(mover: int, waiter: int) -> int:
+    return stone_count(mover) + stone_count(waiter)
 
 
 @subroutine
@@ -72,7 +89,7 @@ def _look_ahead(tools: Tools, mover: int, waiter: int, after: Chances) -> float:
                 chance = -1.0
             elif next_mover == 0:
                 chance = 1.0
-            elif stone_count(next_mover) + stone_count(next_waiter) <= TABLE_STONES:
+            elif _stones(next_mover, next_waiter) <= TABLE_STONES:
                 chance = 1 - read(find(index, next_mover, next_waiter))
             else:
                 chance = 1 - network_chance(network, race, scratch, next_mover, next_waiter)
@@ -89,18 +106,22 @@ def _look_ahead(tools: Tools, mover: int, waiter: int, after: Chances) -> float:
 
 @inlined
 def _move(
-    random: Seed, mover: int, waiter: int, after: Chances, at_random: bool
-) -> tuple[int, int]:
+    random: Seed, mover: int, waiter: int, after: Chances, noise: float
+) -> tuple[int, int, float]:
+    """The next position, and the mover's chance there if the move was its best, else -1."""
     face, faces = random_below(random, 6), FACES[stone_set(mover)]
-    best, chosen = -1.0, (0, 0)
+    best = hope = most_merit = -1.0
+    chosen = 0, 0
     for stone in range(6):
         for direction in range(3):
             if faces[stone] >> face & 1 and after[stone, direction] >= 0:
-                merit = random_below(random, 1000) if at_random else after[stone, direction]
-                if merit > best:
+                best = max(best, after[stone, direction])
+                merit = after[stone, direction] + noise * random_below(random, 1000) / 1000
+                if merit > most_merit:
                     target = target_of(5, place_of(mover, stone), direction)
-                    best, chosen = merit, make_move(5, mover, waiter, stone, target)
-    return chosen
+                    most_merit, hope = merit, after[stone, direction]
+                    chosen = make_move(5, mover, waiter, stone, target)
+    return chosen[0], chosen[1], hope if hope == best else -1.0
 
 
 @subroutine

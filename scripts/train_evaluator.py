@@ -24,8 +24,8 @@ from self_play import TABLE_STONES, Samples, play
 
 _NEW_A_ROUND = 200_000
 _ROUNDS_KEPT = 10
-_BATCH, _STEPS_A_ROUND = 2048, 200
-_PEAK_RATE = 3e-3
+_BATCH, _STEPS_A_ROUND = 4096, 140
+_PEAK_RATE = 5e-3
 
 
 def checked_tables(folder: Path) -> TableSet:
@@ -40,13 +40,14 @@ def checked_tables(folder: Path) -> TableSet:
 
 def train(table_set: TableSet, rounds: int, seed: int) -> Learner:
     random, start = np.random.default_rng(seed), time.monotonic()
-    learner, dice = Learner(random), random.integers(1 << 63, size=1).astype(np.uint64)
+    learner, dice = Learner(random, _BATCH), random.integers(1 << 63, size=1).astype(np.uint64)
     kept, new = Samples.empty(_NEW_A_ROUND * _ROUNDS_KEPT), Samples.empty(_NEW_A_ROUND)
+    hopes = np.zeros(_NEW_A_ROUND)
     with ThreadPoolExecutor(1) as player:
         for done in range(rounds + 1):
             weights = network.network_of(learner.quantised())
             tools = weights, race_table(5), Scratch.zeros(1), table_set.array
-            playing = player.submit(play, tools, dice, np.zeros((6, 3)), new)
+            playing = player.submit(play, tools, dice, np.zeros((6, 3)), hopes, new)
             if done:
                 rate = _PEAK_RATE * min(done / 5, 1.005 - done / rounds)
                 filled = min(done, _ROUNDS_KEPT) * _NEW_A_ROUND
@@ -63,7 +64,7 @@ def train(table_set: TableSet, rounds: int, seed: int) -> Learner:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=700)
+    parser.add_argument("--rounds", type=int, default=600)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tables", type=Path)
     shipped = Path(network.__file__).with_name("network.npz")

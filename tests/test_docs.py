@@ -41,6 +41,7 @@ def test_the_readmes_commands_run_and_print_what_it_shows(coarse_folder, monkeyp
     """In order, by the installed programs. The tables are there, and long runs are cut short."""
     monkeypatch.setenv("EWN_TABLES", str(coarse_folder))
     shorter = {
+        "ewn bound": ["--samples", 2],
         "ewn match": ["--games", 1, "--jobs", 1],
         "ewn web": ["--port", 0],
         "pytest": ["-n0", "-p", "no:cacheprovider", __file__, "-k", "both_readmes"],

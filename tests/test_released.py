@@ -14,9 +14,14 @@ import typer.main
 
 import mustwin.ewn
 from gobang_support import gobang
-from mustwin.ewn import Answer, Position, cli, open_tables
+from mustwin.ewn import Answer, Position, analyse, cli, open_tables
+from mustwin.ewn.opening import builder
+from mustwin.ewn.opening.book import read_book
+from mustwin.ewn.search.evaluation import network
+from mustwin.ewn.search.evaluation.race import race_table
+from mustwin.ewn.search.root import sides_of
 from mustwin.gobang import cli as gobang_cli
-from support import ROOT, ewn
+from support import ROOT, START, ewn
 from web_support import Server
 
 RELEASES = sorted((ROOT / "tests/data/released").iterdir())
@@ -94,6 +99,26 @@ def test_an_interrupted_build_goes_on(release):
 def test_a_users_book_opens(release):
     book = ewn("book", "info", "--json").json["book"]
     assert (book["file"], book["positions"]) == (str(release / "tables/ewn-5x5-book.h5"), 1306)
+
+
+def test_a_users_book_answers_with_its_own_values_and_grows(release, monkeypatch):
+    stored = read_book(release / "tables/ewn-5x5-book.h5")
+    start = Position.parse("125../63.../4...d/...cf/..eba r")
+    assert analyse(start, tables=open_tables(), depth=1) == stored.answer(start, None) is not None
+    passes = []
+    monkeypatch.setattr(builder, "_tell_of_pass", lambda *figures: passes.append(figures))
+    builder.build(release / "tables", (None, None), 1, lambda: bool(passes), repair=False)
+    grown = ewn("book", "info", "--json").json["book"]
+    assert grown["positions"] > stored.positions
+    assert grown["evaluator"].startswith(f"{stored.method.evaluator} and ")
+
+
+def test_the_evaluators_weights_give_the_chances_that_they_gave(release):
+    gave = {START: 0.5501, "...../.4.../.2fe./.1.../..a.. b": 0.8027}
+    sides, chances = np.array([sides_of(Position.parse(text)) for text in gave]), np.empty(2)
+    weights = network.network_of(np.load(release / "network.npz"))
+    network.evaluate_all(weights, race_table(5), network.Scratch.zeros(1), sides, chances)
+    assert chances == pytest.approx(list(gave.values()), abs=0.005)  # They are rounded to 8 bits.
 
 
 def test_a_record_replays(release):

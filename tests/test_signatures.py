@@ -1,4 +1,4 @@
-"""Node counts that any change to a search's behaviour alters, as Stockfish's `solving` has.
+"""Node counts that any change to a search's behaviour alters, as Stockfish's `bench` has.
 
 A change that is meant to alter one puts the new count here, and says why in its commit.
 """
@@ -23,11 +23,11 @@ SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb.
 @pytest.mark.parametrize(
     ("position", "horizon", "depth", "has_tables", "nodes"),
     [
-        pytest.param(SIX_STONES, CAUTIOUS, TO_THE_END, False, 120_928, id="solver"),
-        pytest.param(SEVEN_STONES, CAUTIOUS, TO_THE_END, True, 123_139, id="solver on tables"),
+        pytest.param(SIX_STONES, CAUTIOUS, TO_THE_END, False, 124_125, id="solver"),
+        pytest.param(SEVEN_STONES, CAUTIOUS, TO_THE_END, True, 137_580, id="solver on tables"),
         pytest.param(START, CAUTIOUS, 8, False, 127_782, id="bounds"),
-        pytest.param(START, NETWORK, 5, False, 116_743, id="network"),
-        pytest.param(SEVEN_STONES, NETWORK, 6, True, 3_509, id="network on tables"),
+        pytest.param(START, NETWORK, 5, False, 116_162, id="network"),
+        pytest.param(SEVEN_STONES, NETWORK, 6, True, 3_411, id="network on tables"),
         pytest.param(START, RACE, 6, False, 120_702, id="race"),
         pytest.param(START, CLASSIC, 6, False, 140_737, id="classic"),
     ],

@@ -232,18 +232,28 @@ def to_floats(typing: Any, vector: Any) -> Any:
     """Reads integer lanes as signed."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.sitofp(arguments[0], ir.VectorType(_FLOAT, LANES))
+        return builder.sitofp(arguments[0], ir.VectorType(_FLOAT, vector.lanes))
 
-    return Vector(types.float32)(vector), generate
+    return Vector(types.float32, vector.lanes)(vector), generate
 
 
 @_primitive
-def positive_lanes(typing: Any, vector: Any) -> Any:
-    """A bit for each lane of floats that is above zero."""
+def widened(typing: Any, vector: Any) -> Any:
+    """Signed bytes as 16-bit lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        above = builder.fcmp_ordered(">", arguments[0], ir.Constant(arguments[0].type, None))
-        return builder.zext(builder.bitcast(above, ir.IntType(LANES)), _INT64)
+        return builder.sext(arguments[0], ir.VectorType(ir.IntType(16), vector.lanes))
+
+    return Vector(types.int16, vector.lanes)(vector), generate
+
+
+@_primitive
+def nonzero_lanes(typing: Any, vector: Any) -> Any:
+    """A bit for each lane of a wide vector of floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zeros = ir.Constant(arguments[0].type, None)
+        return builder.bitcast(builder.fcmp_ordered("!=", arguments[0], zeros), _INT64)
 
     return types.int64(vector), generate
 

@@ -46,7 +46,7 @@ def test_a_fixed_depth_is_repeatable_whatever_came_before(coarse_folder):
 
 def test_the_depth_and_its_values_are_pinned():
     """A signature: it changes only with the evaluator's weights or the meaning of depth."""
-    assert analyse(START, die=5, depth=3).value == pytest.approx(0.513341, abs=1e-6)
+    assert analyse(START, die=5, depth=3).value == pytest.approx(0.515073, abs=1e-6)
 
 
 @pytest.mark.parametrize("seconds", [1e-6, 0.02])

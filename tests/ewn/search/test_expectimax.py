@@ -88,4 +88,4 @@ def test_the_shipped_network_is_close_to_exact_values():
     rows = references("midgame")
     sides, chances = np.array([sides_of(row.position) for row in rows]), np.empty(len(rows))
     evaluate_all(shipped_network(), race_table(5), Scratch.zeros(1), sides, chances)
-    assert np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2)) <= 0.03
+    assert np.sqrt(np.mean((chances - [row.value for row in rows]) ** 2)) <= 0.023

@@ -30,6 +30,13 @@ def test_estimates_and_bounds_are_marked(api):
     assert (bounded["source"], bounded["value"]) == ("bounded", None)
 
 
+def test_an_interval_is_that_of_the_command(api, coarse_folder):
+    limits = ("--samples", 2, "--seed", 1, "--json", "--tables", coarse_folder)
+    query = {"position": START, "die": 1, "samples": 2, "seed": 1}
+    served = api.get("bound", params=query).json()
+    assert (served["source"], served) == ("sampled", ewn("bound", START, "--die", 1, *limits).json)
+
+
 def test_the_heat_map_has_the_value_for_each_free_cell(api, coarse_folder):
     cells = api.get("heatmap", params={"position": ONE_V_TWO, "stone": 1, "seconds": 5}).json()[
         "cells"
@@ -57,6 +64,7 @@ def test_a_record_is_read_in_its_encoding_and_reviewed(api):
         ("analyse", {"params": {"position": "..1/.../..2 r"}}, 400, "game is over"),
         ("analyse", {"params": {"position": START, "seconds": 11}}, 400, "seconds"),
         ("solve", {"params": {"position": START, "seconds": "nan"}}, 400, "seconds"),
+        ("bound", {"params": {"position": START, "confidence": 99}}, 400, "confidence"),
         ("setup", {"params": {"against": "111111"}}, 400, "not a set-up"),
         (
             "move",

@@ -1,5 +1,6 @@
-"""`ewn book build`, `ewn book info` and `ewn book setup`."""
+"""`ewn book build`, `info`, `setup` and `bound`."""
 
+import math
 from typing import Annotated, Any
 
 from typer import Exit, Option
@@ -9,7 +10,8 @@ from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.options import Minutes, Seconds, time_limit
 from mustwin.core.text import counted, duration_text, printable
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.answer_text import board_text
+from mustwin.ewn.cli.answer_text import advice_if_wide, board_text, interval_text
+from mustwin.ewn.cli.bound import Sampling
 from mustwin.ewn.cli.options import Folder
 from mustwin.ewn.rules.setups import read_setup, starting_position
 from mustwin.ewn.tables.folder import folder_or_default
@@ -17,6 +19,7 @@ from mustwin.ewn.tables.folder import folder_or_default
 # One search then takes under a minute, which is the most that an interruption may cost.
 _MOST_SETUP_DEPTH, _MOST_BOOK_DEPTH = 8, 9
 _USUAL_SECONDS = 600
+_WIDTH_FOR_THE_GAME = 1.5
 _SIDE_BY_SIDE = 8
 _BEST_SHOWN, _WORST_SHOWN = 8, 4
 
@@ -87,14 +90,62 @@ def setup(
     tables: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Say which set-ups to choose. All values are estimates."""
+    """Say which set-ups to choose, with estimates, and a sampled interval for the whole game."""
     known = None if against is None else read_setup(against)
     from mustwin.ewn.opening.files import SETUPS
-    from mustwin.ewn.opening.setup_table import advice
+    from mustwin.ewn.opening.game_value import advice_with_interval, shipped_report
     from mustwin.ewn.tables.probe.api import open_tables
 
-    report = advice(SETUPS.in_use(open_tables(tables)).content, first, known)
-    print_json(report) if as_json else print(advice_text(report))
+    report = advice_with_interval(SETUPS.in_use(open_tables(tables)).content, first, known)
+    print_json(report) if as_json else print(
+        f"{advice_text(report)}\n\n{_game_text(shipped_report())}"
+    )
+
+
+def bound(sampling: Sampling, tables: Folder = None, as_json: Json = False) -> None:
+    """Put an interval around the value of the whole game, set-ups included.
+
+    It goes on until the interval is within 1.5 points, unless told. That is about an hour's work.
+    """
+    if (sampling.seconds, sampling.minutes, sampling.within) == (None, None, None):
+        sampling.within = _WIDTH_FOR_THE_GAME
+    goal, status = sampling.goal(), 0
+    from mustwin.ewn.opening.files import SETUPS
+    from mustwin.ewn.opening.game_value import GameBounder
+    from mustwin.ewn.sampling.draws import Draws
+    from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables, search_tables_of
+
+    opened = open_tables(tables)
+    notice_if_missing(opened, 5)
+    bounder = GameBounder(
+        SETUPS.in_use(opened).content, goal, Draws(sampling.seed, sampling.resume)
+    )
+    try:
+        with terminating_like_ctrl_c():
+            bounder.run(search_tables_of(opened, 5), sampling.jobs or all_cores(), is_verbose=True)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    report = bounder.report()
+    print_json(report) if as_json else print(_game_text(report))
+    raise Exit(status)
+
+
+def _game_text(report: dict[str, Any]) -> str:
+    low, high = report["interval"]
+    headline = (
+        f"With perfect set-ups and play, the first mover wins {interval_text((low, high))} "
+        f"(sampled, at {report['confidence'] * 100:g}% confidence; not a proof)."
+    )
+    first, second = (
+        ", ".join(f"{row['setup']} ({row['weight']:.0%})" for row in mix)
+        for mix in report["setups"].values()
+    )
+    mixes = first if first == second else f"{first} when first, or from {second} when second"
+    consequence = (
+        f"If you draw your set-up from {mixes} and then play perfectly, no opponent gains more "
+        f"than {math.ceil(10_000 * (high - low)) / 100:.2f} points on that, at the same confidence."
+    )
+    return f"{headline}\n{advice_if_wide((low, high)) or consequence}"
 
 
 def advice_text(report: dict[str, Any]) -> str:

@@ -1,1 +1,1 @@
-"""The set-up game and the book: all estimates. Neighbours use `files`, `setup_table`, `builder`."""
+"""The set-up game and the book. Neighbours use `files`, `setup_table`, `builder`, `game_value`."""

@@ -1,5 +1,6 @@
 """Brings a folder's set-up table and book further, from what it holds or from the shipped ones."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ def _set_faulty_aside(folder: Path) -> None:
 def _book_to_grow(folder: Path, depth: int | None) -> Book:
     if own := BOOK.own(folder):
         _require_depth(own, depth)
-        return own.content
+        return replace(own.content, method=own.content.method.continued())
     shipped = BOOK.shipped.content
     method = method_for(5, depth or shipped.method.depth)
     if shipped.method == method:
@@ -75,12 +76,13 @@ def _setup_table(folder: Path, depth: int | None, jobs: int, must_stop: MustStop
         say(f"The book grows again once {unfinished.path} is finished, or deleted.")
     else:
         depth = depth or table.method.depth
-        if table.method == method_for(5, depth):
+        if table.method == method_for(5, depth) or (own and table.method.depth == depth):
             return table
         if depth < table.method.depth:
             raise BadInputError(f"The set-up table in use already has depth {table.method.depth}.")
     path, earlier = folder / UNFINISHED_SETUPS.name, unfinished and unfinished.content
-    table = build_setup_table(STANDARD, method_for(5, depth), earlier, path, jobs, must_stop)
+    method = earlier.method.continued() if earlier else method_for(5, depth)
+    table = build_setup_table(STANDARD, method, earlier, path, jobs, must_stop)
     if table.is_complete:
         with storage_errors("write", folder / SETUPS.name):
             publish(path, folder / SETUPS.name)

@@ -37,7 +37,7 @@ class Kind(Generic[Content]):
             if not path.exists():
                 return None
         try:
-            return _of_our_evaluator(Found(path, self._read(path)))
+            return _of_a_known_evaluator(Found(path, self._read(path)))
         except NewerFormatError:
             raise
         except DamagedTableError as error:
@@ -51,17 +51,16 @@ class Kind(Generic[Content]):
         except MustwinError as error:
             logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
             own = None
-        # The shipped file fails after the evaluator is trained anew, until it is built again.
-        return own or _of_our_evaluator(self.shipped)
+        return own or self.shipped
 
     @functools.cached_property
     def shipped(self) -> Found[Content]:
         return Found(SHIPPED / self.name, self._read(SHIPPED / self.name))
 
 
-def _of_our_evaluator(found: Found[Content]) -> Found[Content]:
+def _of_a_known_evaluator(found: Found[Content]) -> Found[Content]:
     theirs, ours = found.content.method.evaluator, evaluator_for(5)
-    if theirs != ours:
+    if not found.content.method.is_known:
         raise DamagedTableError(
             f"{found.path} comes from the evaluator {quoted(theirs)}, and this mustwin has "
             f"{quoted(ours)}."

@@ -1,4 +1,4 @@
-"""How the values in an opening file were searched. Those of two methods are never mixed."""
+"""How the values in an opening file were searched."""
 
 import contextlib
 import functools
@@ -16,6 +16,10 @@ from mustwin.ewn.tables.probe.for_search import no_tables
 
 _SLICE_NODES = 100_000  # Long, since many threads share Python's lock.
 
+# Users' files from these stay in use, and can grow.
+_RELEASED_EVALUATORS = ("network 58765d33d28656b6",)
+_AND = " and "
+
 Searcher = Callable[[int], float | None]  # From a key to the mover's chance, unless it had to stop.
 
 
@@ -23,6 +27,15 @@ class Method(NamedTuple):
     board: int
     depth: int
     evaluator: str
+
+    @property
+    def is_known(self) -> bool:
+        return set(self.evaluator.split(_AND)) <= {*_RELEASED_EVALUATORS, evaluator_for(5)}
+
+    def continued(self) -> "Method":
+        """For a file that gains values from today's evaluator."""
+        names = dict.fromkeys([*self.evaluator.split(_AND), evaluator_for(self.board)])
+        return self._replace(evaluator=_AND.join(names))
 
 
 def method_for(board: int, depth: int) -> Method:

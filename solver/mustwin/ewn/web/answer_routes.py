@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 
 from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
-from mustwin.ewn.opening.setup_table import advice
+from mustwin.ewn.opening.game_value import advice_with_interval
 from mustwin.ewn.rules.position import Position, read_position, require_unfinished
 from mustwin.ewn.rules.setups import read_setup
+from mustwin.ewn.sampling.interval import bound as bound_position
 from mustwin.ewn.search.root import check_depth
 from mustwin.ewn.search.solver import solve as solve_position
 from mustwin.ewn.search.tie_breaks import in_playing_order
@@ -50,6 +51,27 @@ def answer_routes(services: Services) -> APIRouter:
         with services.searching():
             return services.analyser(seconds, depth).answer(parsed, die).to_dict()
 
+    @routes.get("/bound")
+    def bound(
+        position: str,
+        die: int | None = None,
+        seconds: Seconds = MOST_SECONDS,
+        within: float | None = None,
+        samples: int | None = None,
+        confidence: float = 0.99,
+        strict: bool = False,
+        solve: bool = True,
+        seed: int | None = None,
+    ) -> dict[str, Any]:
+        """A sampled interval, or the exact value where that is cheaper."""
+        limits: dict[str, Any] = {"seconds": seconds, "within": within, "samples": samples}
+        method: dict[str, Any] = {"confidence": confidence, "strict": strict, "solve": solve}
+        with services.searching():
+            found = bound_position(
+                position, die, tables=services.tables, seed=seed, **limits, **method
+            )
+        return found.to_dict()
+
     @routes.get("/heatmap")
     def heatmap(
         position: str, stone: Annotated[int, Query(ge=1, le=12)], seconds: Seconds = 1.0
@@ -73,7 +95,7 @@ def answer_routes(services: Services) -> APIRouter:
     ) -> dict[str, Any]:
         """Which set-ups to choose."""
         known = None if against is None else read_setup(against)
-        return advice(services.setups, side == "first", known)
+        return advice_with_interval(services.setups, side == "first", known)
 
     return routes
 

@@ -29,6 +29,7 @@ _PER_SIDE = _PACE + _PACES
 _MATERIAL = 2 * _PER_SIDE
 
 FEATURES = _MATERIAL + 36
+MATERIALS = slice(_MATERIAL, FEATURES)  # Each position has exactly one of these.
 MOST_ACTIVE = 64
 
 

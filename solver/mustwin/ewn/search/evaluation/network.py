@@ -1,6 +1,8 @@
-"""The learned evaluator for 5x5: a sparse layer of 256 units, then two dense ones of 32.
+"""The learned evaluator for 5x5: a sparse layer of 320 gated units, then two dense ones of 32.
 
-The sparse layer adds 16-bit integers. The rest is single precision in a fixed order, so no result
+A gated unit has two sums over the features, a gate and a signal, and gives max(gate, 0) * signal.
+Chances multiply, and such units learn them better than plain ones do. The sums' weights have 8
+bits, which keeps them in the cache. The rest is single precision in a fixed order, so no result
 depends on the processor's vectors. scripts/train_evaluator.py makes the weights.
 """
 
@@ -17,21 +19,29 @@ from mustwin.core import simd
 from mustwin.core.jit import Array, Numbers, Struct, compiled, field, inlined, subroutine
 from mustwin.core.simd import (
     LANES,
-    Pointer,
+    WIDE_LANES,
     add,
     add_floats,
     advance,
+    larger_float,
     load,
+    load_wide,
     multiply_floats,
     start_of,
     store,
+    widened,
 )
-from mustwin.ewn.search.evaluation.features import FEATURES, FeatureScratch, list_features
+from mustwin.ewn.search.evaluation.features import (
+    FEATURES,
+    MATERIALS,
+    FeatureScratch,
+    list_features,
+)
 from mustwin.ewn.search.evaluation.race import RaceTable
 
-WIDE, NARROW = 256, 2 * LANES
-WEIGHTS_VERSION = 1
-_EVEN_BITS = 0x5555_5555_5555_5555
+GROUPS = 5  # Each has the gates of WIDE_LANES units, and then their signals.
+WIDE, NARROW = GROUPS * WIDE_LANES, 2 * LANES
+WEIGHTS_VERSION = 2
 
 
 class Scratch(FeatureScratch):
@@ -42,7 +52,7 @@ class Scratch(FeatureScratch):
 
 
 class Network(Struct):
-    sparse: Numbers = field("i2", (FEATURES, WIDE))
+    sparse: Numbers = field("i1", (FEATURES, 2 * WIDE))
     second: Numbers = field("f4", (WIDE, NARROW))
     second_bias: Numbers = field("f4", NARROW)
     third: Numbers = field("f4", (NARROW, NARROW))
@@ -52,10 +62,22 @@ class Network(Struct):
 
 
 def network_of(weights: Mapping[str, Any]) -> Any:
+    weights = _gated(weights) if weights.get("format_version") == 1 else weights
     network: Any = simd.aligned_zeros(1, Network.dtype)
     for name in Network.dtype.names or ():
         network[name] = weights[name]
     return network
+
+
+def _gated(weights: Mapping[str, Any]) -> dict[str, Any]:
+    """Version 1 has 256 plain units of 16 bits. Each becomes a gate, rounded, whose signal is 1."""
+    plain = np.pad(weights["sparse"], ((0, 0), (0, WIDE - weights["sparse"].shape[1])))
+    steps = np.maximum(np.abs(plain).max(axis=0) / 127, 1)
+    sparse = np.zeros((FEATURES, GROUPS, 2, WIDE_LANES))
+    sparse[:, :, 0] = np.rint(plain / steps).reshape(FEATURES, GROUPS, WIDE_LANES)
+    sparse[MATERIALS, :, 1] = 1
+    second = np.pad(weights["second"], ((0, WIDE - len(weights["second"])), (0, 0)))
+    return {**weights, "sparse": sparse.reshape(FEATURES, -1), "second": second * steps[:, None]}
 
 
 @functools.cache
@@ -68,10 +90,13 @@ def shipped_network() -> Any:
 def network_chance(
     network: Network, race: RaceTable, scratch: Scratch, mover: int, waiter: int
 ) -> float:
-    _sparse_layer(network, scratch, list_features(race, scratch, mover, waiter))
+    count = list_features(race, scratch, mover, waiter)
+    for group in range(GROUPS):
+        gates, signals = gated_sums(network.sparse, scratch.active, count, group)
+        store(start_of(scratch.wide), group * WIDE_LANES, multiply_floats(gates, signals))
     second, third = scratch.narrow[0], scratch.narrow[1]
-    _dense_layer(scratch.wide, network.second, network.second_bias, second)
-    _dense_layer(second, network.third, network.third_bias, third)
+    _second_layer(network, scratch.wide, second)
+    _third_layer(network, second, third)
     logit = network.last_bias
     for unit in range(NARROW):
         logit += third[unit] * network.last[unit]
@@ -79,46 +104,45 @@ def network_chance(
 
 
 @inlined
-def _sparse_layer(network: Network, scratch: Scratch, count: int) -> None:
-    for unit in range(0, WIDE, 4 * LANES):
-        weights = advance(start_of(network.sparse), unit)
-        row = advance(weights, scratch.active[0] * WIDE)
-        a, b, c, d = load(row, 0), load(row, LANES), load(row, 2 * LANES), load(row, 3 * LANES)
-        for feature in range(1, count):
-            row = advance(weights, scratch.active[feature] * WIDE)
-            a, b = add(a, load(row, 0)), add(b, load(row, LANES))
-            c, d = add(c, load(row, 2 * LANES)), add(d, load(row, 3 * LANES))
-        out = advance(start_of(scratch.wide), unit)
-        store(out, 0, simd.larger_float(simd.to_floats(a), 0))
-        store(out, LANES, simd.larger_float(simd.to_floats(b), 0))
-        store(out, 2 * LANES, simd.larger_float(simd.to_floats(c), 0))
-        store(out, 3 * LANES, simd.larger_float(simd.to_floats(d), 0))
+def gated_sums(sparse: Numbers, active: Numbers, count: int, group: int) -> Any:
+    """A group's gates, none below zero, and its signals, as two wide vectors of floats."""
+    weights = advance(start_of(sparse), 2 * WIDE_LANES * group)
+    row = advance(weights, active[0] * 2 * WIDE)
+    gates, signals = widened(load_wide(row, 0)), widened(load_wide(row, WIDE_LANES))
+    for feature in range(1, count):
+        row = advance(weights, active[feature] * 2 * WIDE)
+        gates = add(gates, widened(load_wide(row, 0)))
+        signals = add(signals, widened(load_wide(row, WIDE_LANES)))
+    return larger_float(simd.to_floats(gates), 0), simd.to_floats(signals)
 
 
 @inlined
-def _dense_layer(inputs: Numbers, weights: Numbers, bias: Numbers, out: Numbers) -> None:
-    """Skips the inputs that are zero, as most are. Even and odd ones have sums of their own."""
-    a, b = load(start_of(bias), 0), load(start_of(bias), LANES)
-    c = d = multiply_floats(a, 0)
-    for first in range(0, len(inputs), 64):
-        positive = 0
-        for lane in range(0, min(len(inputs) - first, 64), LANES):
-            positive |= simd.positive_lanes(load(start_of(inputs), first + lane)) << lane
-        rows, values = advance(start_of(weights), first * NARROW), advance(start_of(inputs), first)
-        a, b = _with_rows_added(a, b, rows, values, positive & _EVEN_BITS)
-        c, d = _with_rows_added(c, d, rows, values, positive & ~_EVEN_BITS)
-    store(start_of(out), 0, simd.larger_float(add_floats(a, c), 0))
-    store(start_of(out), LANES, simd.larger_float(add_floats(b, d), 0))
+def _second_layer(network: Network, inputs: Numbers, out: Numbers) -> None:
+    """Skips the inputs that are zero, as most are."""
+    low, high = load(start_of(network.second_bias), 0), load(start_of(network.second_bias), LANES)
+    for first in range(0, WIDE, WIDE_LANES):
+        units = simd.nonzero_lanes(load_wide(start_of(inputs), first))
+        while units:
+            unit, units = first + simd.lowest_bit(units), units & units - 1
+            low, high = _with_row_added(low, high, network.second, unit, inputs[unit])
+    store(start_of(out), 0, larger_float(low, 0))
+    store(start_of(out), LANES, larger_float(high, 0))
 
 
 @inlined
-def _with_rows_added(low: Any, high: Any, rows: Pointer, inputs: Pointer, units: int) -> Any:
-    while units:
-        unit = simd.lowest_bit(units)
-        row, units = advance(rows, unit * NARROW), units & units - 1
-        low = add_floats(low, multiply_floats(load(row, 0), inputs[unit]))
-        high = add_floats(high, multiply_floats(load(row, LANES), inputs[unit]))
-    return low, high
+def _third_layer(network: Network, inputs: Numbers, out: Numbers) -> None:
+    low, high = load(start_of(network.third_bias), 0), load(start_of(network.third_bias), LANES)
+    for unit in range(NARROW):
+        low, high = _with_row_added(low, high, network.third, unit, inputs[unit])
+    store(start_of(out), 0, larger_float(low, 0))
+    store(start_of(out), LANES, larger_float(high, 0))
+
+
+@inlined
+def _with_row_added(low: Any, high: Any, weights: Numbers, unit: int, factor: float) -> Any:
+    row = advance(start_of(weights), unit * NARROW)
+    low = add_floats(low, multiply_floats(load(row, 0), factor))
+    return low, add_floats(high, multiply_floats(load(row, LANES), factor))
 
 
 @compiled

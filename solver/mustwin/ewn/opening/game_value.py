@@ -1,0 +1,122 @@
+"""A sampled interval around the value of the whole game, set-ups included.
+
+A side that draws its set-up from any fixed mix wins at least what the best reply leaves it. So each
+side's equilibrium mix is bounded from below against every reply. Only the bound against the truly
+best reply has to hold, so the replies need not share the risk.
+"""
+
+import functools
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from importlib import resources
+from typing import Any
+
+from mustwin.core.deadline import Deadline, MustStop
+from mustwin.core.progress import status_line
+from mustwin.ewn.answer import Bounds
+from mustwin.ewn.opening.keys import sides_of_key
+from mustwin.ewn.opening.setup_game import STANDARD, Corner, space_of
+from mustwin.ewn.opening.setup_table import SetupTable, advice
+from mustwin.ewn.rules.setups import Setup
+from mustwin.ewn.sampling.draws import Draws, Sampler, Series
+from mustwin.ewn.sampling.interval import Goal, progress_text
+from mustwin.ewn.tables.probe.for_search import SearchTables
+
+REPORT_VERSION = 1
+_LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 2, 16
+_NEARLY_AS_LOW = 0.15  # Divided by a reply's draws, as its first ones are cheap and gain most.
+
+
+class GameBounder:
+    """`report()` holds the interval so far even if `run()` is interrupted."""
+
+    def __init__(
+        self, table: SetupTable, goal: Goal, draws: Draws, corner: Corner = STANDARD
+    ) -> None:
+        self._table, self._goal, self._draws = table, goal, draws
+        # For each side, and each reply to it, the bound so far.
+        self._bounds = [
+            dict.fromkeys(_replies(table, corner, first, goal.is_strict), 0.0)
+            for first in (True, False)
+        ]
+        self._counts: Counter[Series] = Counter()
+
+    def run(self, search_tables: SearchTables, jobs: int, is_verbose: bool) -> None:
+        sampler = Sampler(self._draws, search_tables, jobs)
+        with (
+            self._draws.saving(Deadline(self._goal.time_limit)) as must_stop,
+            status_line(
+                lambda: progress_text(self._interval(), self._counts.total()), is_verbose
+            ) as update,
+        ):
+            self._sample(sampler, must_stop, update)
+
+    def _sample(self, sampler: Sampler, must_stop: MustStop, on_draw: Callable[[], None]) -> None:
+        """Draws go to the replies that hold the bounds down, so most get only a few."""
+        while not self._goal.is_narrow(self._interval()):
+            counts = {series: n for side in self._bounds for series, n in self._next_counts(side)}
+            if not sampler.extend(counts, must_stop, on_draw):
+                return
+            for series, count in counts.items():
+                self._counts[series] = count
+                bound = self._goal.lower_bound(self._draws.of(series)[:count], 2)
+                self._bounds[not series.is_for_mover][series] = bound
+
+    def _next_counts(self, bounds: dict[Series, float]) -> Iterator[tuple[Series, int]]:
+        lowest = min(bounds.values())
+        for series, bound in bounds.items():
+            count = self._counts[series]
+            if (bound - lowest) * count <= _NEARLY_AS_LOW:
+                yield series, count + max(count // _STEPS_A_DOUBLING, _LEAST_DRAWS_A_STEP)
+
+    def _interval(self) -> Bounds:
+        first, second = (min(side.values()) for side in self._bounds)
+        return first, 1 - second
+
+    def report(self) -> dict[str, Any]:
+        """The object that `ewn book bound --json` prints. Chances are the first mover's."""
+        mixes = {
+            side: advice(self._table, side == "first", None)["setups"]
+            for side in ("first", "second")
+        }
+        return {
+            "format_version": REPORT_VERSION,
+            "source": "sampled",
+            "interval": list(self._interval()),
+            "confidence": self._goal.confidence,
+            "strict": self._goal.is_strict,
+            "samples": self._counts.total(),
+            "seed": self._draws.seed,
+            "setups": mixes,
+        }
+
+
+def _replies(table: SetupTable, corner: Corner, first: bool, is_strict: bool) -> list[Series]:
+    """For each distinct reply to that side's mix, the starts that follow."""
+    space, weights = space_of(corner), table.mix(first)
+    starts = (space.start_of if first else space.start_of.T)[weights > 0]
+    replies = set()
+    for column in starts.T:
+        mix: defaultdict[int, float] = defaultdict(float)
+        for key, weight in zip(space.keys[column].tolist(), weights[weights > 0], strict=True):
+            mix[key] += weight
+        parts = ((sides_of_key(key), round(float(mix[key]), 12)) for key in sorted(mix))
+        replies.add(Series(corner.board, tuple(parts), first, is_strict))
+    return sorted(replies)
+
+
+@functools.cache
+def shipped_report() -> dict[str, Any]:
+    report: dict[str, Any] = json.loads(
+        resources.files(__package__).joinpath("ewn-5x5-value.json").read_bytes()
+    )
+    return report
+
+
+def advice_with_interval(table: SetupTable, first: bool, against: Setup | None) -> dict[str, Any]:
+    """The object that `ewn book setup --json` prints."""
+    game = shipped_report()
+    low, high = game["interval"]
+    interval = [low, high] if first else [1 - high, 1 - low]
+    return advice(table, first, against) | {"interval": interval, "confidence": game["confidence"]}
