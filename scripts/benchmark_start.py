@@ -24,7 +24,7 @@ _ONE_GAME = ("--games", "1", "--board", "7", "--jobs", "1")
 # Each does so little that its time is that of compiling.
 _FIRST_RUNS = {
     "ewn analyse": ("analyse", "123../45.../6...f/...ed/..cba", "r", "--seconds", "0.1"),
-    "gobang prove": ("prove", "h8", "a1", "i8", "a15", "h9", "o1", "--jobs", "1"),
+    "gobang prove": ("prove", "g8", "a1", "h7", "a15", "g7", "o1", "--jobs", "1"),
     "gobang's best player": ("match", "best:seconds=0.01", "random", *_ONE_GAME),
 }
 

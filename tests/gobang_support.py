@@ -7,13 +7,17 @@ from mustwin.core.deadline import Deadline
 from mustwin.gobang.cli import main
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree
-from mustwin.gobang.rules.board import BLACK, Rules
+from mustwin.gobang.records.files import read_record
+from mustwin.gobang.records.record import position_in, rules_for
+from mustwin.gobang.rules.board import BLACK, Rules, line_of
 from mustwin.gobang.rules.position import Position
 from support import run_in_process
 
 GOBANG = (sys.executable, "-m", "mustwin.gobang")
 # Black needs a quiet move here, so its proof has nodes above the leaves.
 QUIET_WIN = "h8 a1 g7 h7"
+# Black's stones and White's. After White's i9, the only block is h8, a double three.
+TRAP = "f8 g8 h6 h7 m13", "j10 k11 l12"
 
 gobang = functools.partial(run_in_process, main)
 
@@ -22,23 +26,36 @@ def position_of(moves, rules=Rules()):  # noqa: B008 - it is immutable.
     return Position(rules).play(*rules.read_cells(moves))
 
 
-def proved(position, jobs=1):
-    prover = Prover(Tree(position.rules), position.line)
+def proved(position, jobs=1, attacker=BLACK):
+    prover = Prover(Tree(position.rules, attacker), position.line)
     prover.run(jobs, Deadline(100), lambda: None)
     return prover
 
 
-def black_wins(position):
-    """By brute force."""
-    known = {}
+def line_in(path, encoding=None):
+    record = read_record(path, encoding)
+    return position_in(record, rules_for(record, None, None, None)).line
 
-    def wins(now):
-        if now.stones not in known:
-            if now.is_over:
-                known[now.stones] = now.winner == BLACK
-            else:
-                results = (wins(now.play(cell)) for cell in now.legal_moves)
-                known[now.stones] = any(results) if now.mover == BLACK else all(results)
-        return known[now.stones]
 
-    return wins(position)
+def wins_by_brute_force(position, attacker, by="any"):
+    """From the definitions in the docs."""
+
+    @functools.cache
+    def wins(black, white, mover, means):
+        now = Position(position.rules, line_of(black, white, mover))
+        results = (holds(now.after(cell), means) for cell in now.legal_moves)
+        return any(results) if mover == attacker else all(results)
+
+    def holds(after, means):
+        if after.is_over:
+            return after.winner == attacker
+        if after.mover != attacker and means != "any" and not is_threat(after, means):
+            return False
+        return wins(*after.stones, after.mover, means)
+
+    def is_threat(after, means):
+        empty = set(range(after.rules.cells)) - set(after.line)
+        is_four = any(after.completes_row(cell, attacker) for cell in empty)
+        return is_four or (means == "vct" and wins(*after.stones, attacker, "vcf"))
+
+    return holds(position, by) if position.is_over else wins(*position.stones, position.mover, by)

@@ -105,7 +105,7 @@ def test_a_proof_waits_for_the_program_that_holds_its_tree(tmp_path, monkeypatch
     monkeypatch.setattr(Prover, "run", run_while_held)
     monkeypatch.setattr(files, "_SECONDS_OF_PATIENCE", 0)
     monkeypatch.setattr(threads, "say", lambda _: held[0].close())
-    assert gobang("prove", QUIET_WIN, "--tree", tree).status == 0
+    assert gobang("prove", QUIET_WIN, "--tree", tree, "--no-shipped").status == 0
     assert held[0].closed
     assert gobang("verify", tree, "--json").json["wins"] == [QUIET_WIN]
 

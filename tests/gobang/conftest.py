@@ -7,5 +7,5 @@ from gobang_support import QUIET_WIN, gobang
 def tree_file(tmp_path_factory):
     """Tests leave it unchanged."""
     path = tmp_path_factory.mktemp("trees") / "quiet.h5"
-    assert gobang("prove", QUIET_WIN, "--tree", path, "--json").json["result"] == "win"
+    assert gobang("prove", QUIET_WIN, "--tree", path, "--no-shipped").status == 0
     return path

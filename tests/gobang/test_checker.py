@@ -128,7 +128,9 @@ def test_any_damaged_byte_is_noticed(tree_file, tmp_path):
 
 def test_a_file_of_another_kind_or_version_is_left_alone(tmp_path):
     (tmp_path / "notes").write_text("mine")
-    hdf5.write_whole(tmp_path / "newer", TREE_FORMAT._replace(version=2), {}, {})
+    hdf5.write_whole(
+        tmp_path / "newer", TREE_FORMAT._replace(version=TREE_FORMAT.version + 1), {}, {}
+    )
     assert "not a file of the kind" in gobang("prove", "--tree", tmp_path / "notes").err
     assert (tmp_path / "notes").read_text() == "mine"
     assert "Upgrade" in gobang("verify", tmp_path / "newer").err

@@ -2,18 +2,19 @@ import random
 import re
 import shutil
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from gobang_support import GOBANG, QUIET_WIN, gobang, position_of
+import mustwin.gobang
+from gobang_support import GOBANG, QUIET_WIN, TRAP, gobang, line_in, position_of
 from mustwin.arena.clock import Limit
 from mustwin.core.errors import StorageError
+from mustwin.gobang import Position as PublicPosition
 from mustwin.gobang.players.catalogue import make_player
-from mustwin.gobang.players.simple import NamedPosition
 from mustwin.gobang.rules.board import BLACK, Rule, Rules, symmetries
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.rules.psq import read_psq
 from support import ROOT, command_text, finish, start
 
 THINKERS = ["best:seconds=0.02,tree=no", "alphabeta:depth=2", "genetic:population=12,patience=2"]
@@ -47,7 +48,7 @@ def test_a_player_can_be_black_in_every_game(tree_file):
 def test_thinkers_beat_random_and_leave_records(spec, tmp_path):
     report = match(spec, "random", "--games", 4, "--records", tmp_path).json
     assert (report["wins"], report["reasons"]) == (4, {"5 in a row": 4})
-    lengths = [len(read_psq(path, Rules())) - 2 for path in tmp_path.glob("*.psq")]
+    lengths = [len(line_in(path)) - 2 for path in tmp_path.glob("*.psq")]
     assert sum(lengths) == 4 * report["mean_plies"]
 
 
@@ -73,6 +74,32 @@ def test_a_person_plays_in_the_terminal():
     result = gobang("play", "h8 a1 g8 a3 f8 o1", "--player", "alphabeta", stdin=typed + b"e8\nj8\n")
     for said in ("no move of yours", "not a cell", "h8 is taken", "You win!"):
         assert said in result.out
+
+
+@pytest.mark.parametrize("name", ["my game.sgf", "game.psq", "game.lib"])
+def test_a_person_takes_a_hint_saves_and_goes_on(name):
+    Path("taken.sgf").write_text("mine")
+    typed = f"save taken.sgf\nsave\nsave {name}\nhint\ng8\nsave {name}\n".encode()
+    out = gobang("play", "h8 a1 i8 o1 h7 a15", "--player", "alphabeta", stdin=typed).out
+    for said in ("exists already", "Name a file", "a proven win"):
+        assert said in out
+    assert (Path("taken.sgf").read_text(), len(line_in(Path(name)))) == ("mine", 8)
+    gobang("play", "--record", name, "--player", "random", stdin=b"undo\nsave back.sgf\n")
+    assert line_in(Path("back.sgf")) == position_of("h8 a1 i8 o1 h7 a15").line
+
+
+def test_each_pair_of_games_draws_an_opening(tmp_path):
+    Path("openings.txt").write_text("0,0, 1,1\r\n-2,0, 3,3\r\n")
+    options = ("--openings", "openings.txt", "--games", 12, "--board", 9, "--records", tmp_path)
+    assert match("random", "random", *options).status == 0
+    starts = [Rules(9, 9).text(line_in(path)[:2]) for path in sorted(tmp_path.glob("*.psq"))]
+    assert (set(starts), starts[::2]) == ({"e5 f4", "c5 h2"}, starts[1::2])
+
+
+def test_best_wins_by_forcing_a_foul():
+    position = PublicPosition.from_stones(*TRAP, to_move="white", rule="renju")
+    player = mustwin.gobang.make_player("best:seconds=0.5,tree=no")
+    assert (player.choose(position), player.source) == ("i9", "threats")
 
 
 def test_the_brain_speaks_gomocup():
@@ -156,7 +183,7 @@ def test_the_player_in_the_docs_plays_on_two_jobs(tmp_path):
 
 
 def test_a_users_player_sees_the_documented_position():
-    position = NamedPosition(position_of("a1 a2 b1 b2", Rules(4, 3, 3)))
+    position = PublicPosition(position_of("a1 a2 b1 b2", Rules(4, 3, 3)))
     assert (position.moves[-1], position.columns, position.rows, position.k) == ("b2", 4, 3, 3)
     assert (position.rule, position.winner, len(position.legal_moves())) == ("freestyle", None, 8)
     assert position.play("c1").winner == "black"

@@ -1,11 +1,14 @@
+import random
+from collections import Counter
+
+import numpy as np
 import pytest
 
 from gobang_support import gobang, position_of
-from mustwin.core.errors import BadInputError
+from mustwin.core.jit import as_int, compiled
 from mustwin.gobang.rules.board import BLACK, WHITE, Rule, Rules, symmetries
-from mustwin.gobang.rules.psq import psq_text, read_psq
+from mustwin.gobang.rules.fouls import FOUL, judge
 from mustwin.gobang.rules.renju import foul
-from support import ROOT
 
 RENJU = Rules(rule=Rule.RENJU)
 
@@ -67,7 +70,7 @@ def test_what_renju_forbids_on_h8(black, white, fault):
         (["--board", "21x20"], "not a board"),
         (["--k", 2], "k is 3 to 8"),
         (["a1 a2 b1 b2 c1", "--k", 3], "black has won"),
-        (["--rule", "renju"], "Renju is for matches"),
+        (["--rule", "renju", "--k", 4], "k = 5"),
         (["--minutes", -1], "--minutes"),
         (["--seconds", 1, "--minutes", 1], "either --seconds or --minutes"),
     ],
@@ -77,45 +80,17 @@ def test_bad_input_is_explained(arguments, cause):
     assert (result.status, cause in result.err) == (2, True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
-def test_a_record_is_read_back(tmp_path, encoding):
-    position = position_of("h8 a1 b15")
-    text = psq_text(position, [0.25], ["黑方", "1,2,3 team"])
-    assert "8,8,0\n1,15,0\n2,1,250\n" in text
-    (tmp_path / "a.psq").write_text(text, encoding, newline="\r\n")
-    assert read_psq(tmp_path / "a.psq", Rules()) == position.line
+def test_the_compiled_fouls_are_the_plain_ones():
+    @compiled
+    def verdict(stones, cell):
+        return judge(stones, (as_int(9), as_int(8), as_int(1), as_int(0)), cell)
 
-
-@pytest.mark.parametrize("mark", ["//", "#", ";"])
-def test_a_comment_hides_no_move(tmp_path, mark):
-    text = (ROOT / "tests/data/saved/gobang-comment.psq").read_text().replace("//", mark)
-    (tmp_path / "a.psq").write_text(f"{mark} mine\n{text}{mark} 1,1,0\n")
-    assert read_psq(tmp_path / "a.psq", Rules()) == position_of("h8 h9 i9").line
-
-
-def test_a_new_tree_takes_its_board_from_the_record(tmp_path):
-    text = "Piskvorky 20x20, 11:11, 0\n20,1,0\n"
-    (tmp_path / "a.psq").write_text(text, "utf-16-be")
-    options = ("--psq", tmp_path / "a.psq", "--encoding", "utf-16-be", "--json")
-    report = gobang("tree", tmp_path / "new.h5", *options).json
-    assert (report["board"], report["next"]) == ("20x20", {"t20": "unknown"})
-    assert "on 20x20, not 15x15" in gobang("tree", tmp_path / "b.h5", *options, "--board", 15).err
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("8,8,0", "not a .psq record"),
-        ("Piskvorky 20x20, 11:11, 0\n8,8,0", "on 20x20"),
-        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n0,3,0", "line 3"),
-        ("Piskvorky 15x15, 11:11, 0\n8,8,0\noops\n9,9,0", "line 3"),
-        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n8,8,0", "h8 is taken"),
-        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n1O,8,1500", "line 3"),
-        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n9,9,0 good\n-1", "line 3"),
-        ("Piskvorky 15x15, 11:11, 0\n", "no moves"),
-    ],
-)
-def test_a_bad_record_is_explained(tmp_path, text, cause):
-    (tmp_path / "a.psq").write_text(text)
-    with pytest.raises(BadInputError, match=cause):
-        read_psq(tmp_path / "a.psq", Rules())
+    rules, chance, seen = Rules(9, 8, 5, Rule.RENJU), random.Random(1), Counter()
+    for _ in range(400):
+        stones = np.array(chance.choices([0, 1, 2], [12, chance.randint(3, 9), 1], k=72), np.uint8)
+        empty, black, white = (set(np.flatnonzero(stones == n).tolist()) for n in range(3))
+        for cell in empty:
+            fault, found = foul(rules, black, white, cell), verdict(stones, cell)
+            assert (found == FOUL) == (fault is not None), (black, white, cell)
+            seen[fault or found] += 1
+    assert (len(seen), min(seen.values()) > 30) == (5, True)

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from gobang_support import QUIET_WIN, black_wins, gobang, position_of, proved
+from gobang_support import QUIET_WIN, gobang, position_of, proved, wins_by_brute_force
 from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
+from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import load_tree
 from mustwin.gobang.rules.board import BLACK, Rule, Rules
@@ -21,6 +22,7 @@ from mustwin.gobang.threats.strategy import StrategyStore
 from mustwin.gobang.tree_format import NO_WIN, WIN, read_tree
 from support import finish, start
 
+ALONE = ("--no-shipped", "--jobs", 1, "--json")
 SMALL = [
     Rules(4, 3, 3),
     Rules(3, 3, 3),
@@ -66,7 +68,7 @@ def test_the_prover_agrees_with_brute_force(most_empty_if_complete, position):
         "mustwin.gobang.threats.searcher.MOST_EMPTY_IF_COMPLETE", most_empty_if_complete
     ):
         prover = proved(position)
-    assert prover.root.result == (WIN if black_wins(position) else NO_WIN)
+    assert prover.root.result == (WIN if wins_by_brute_force(position, BLACK) else NO_WIN)
     Checker(prover.stored()).check_all(1, lambda _: None)
 
 
@@ -104,24 +106,22 @@ def test_a_killed_proof_goes_on_from_its_last_save(tmp_path, tree_file):
     script = "from mustwin.core import threads as c; c.SECONDS_BETWEEN_SAVES = 0.1\n"
     script += "from mustwin.gobang.cli import main; main()"
     path = tmp_path / "tree.h5"
-    process = start(sys.executable, "-c", script, "prove", "h8 h9", "--tree", path, "--jobs", 1)
+    process = start(sys.executable, "-c", script, "prove", "h8 h7", "--tree", path, *ALONE)
     while not (path.exists() and len(read_tree(path).lines) > 20):
         assert process.poll() is None, finish(process)
         time.sleep(0.05)
-    assert "Another run" in gobang("prove", "h8 h9", "--tree", path).err
+    assert "Another run" in gobang("prove", "h8 h7", "--tree", path).err
     process.kill()
     finish(process)
     before = len(read_tree(path).lines)
-    assert (
-        gobang("prove", "h8 g8", "--tree", path, "--minutes", 0, "--json").json["nodes"] == before
-    )
-    report = gobang("prove", "h8 g8", "--tree", path, "--minutes", 0.01, "--json").json
+    assert gobang("prove", "h8 g8", "--tree", path, "--minutes", 0, *ALONE).json["nodes"] == before
+    report = gobang("prove", "h8 g8", "--tree", path, "--minutes", 0.01, *ALONE).json
     assert (report["result"], report["nodes"] > before) == ("unknown", True)
-    assert gobang("verify", path, "--json").json["not_certified"] == ["h8 h9"]
+    assert gobang("verify", path, "--json").json["not_certified"] == ["h8 h7"]
 
 
 def test_the_memory_limit_stops_a_proof():
-    result = gobang("prove", "h8 h9", "--memory", 0.001, "--json")
+    result = gobang("prove", "h8 h9", "--memory", 0.001, *ALONE)
     assert (result.json["result"], "--memory" in result.err) == ("unknown", True)
 
 
@@ -154,8 +154,9 @@ def test_removing_a_line_withdraws_the_proofs_above_it(tmp_path, tree_file):
     assert gobang("tree", path, QUIET_WIN, "--json").json["result"] == "unknown"
     replies = gobang("tree", path, QUIET_WIN, move, "--json").json["next"]
     assert (len(replies), "o15" in replies) == (219, False)
+    assert gobang("tree", path, QUIET_WIN, move, "--json").json["open"] == ["o15"]
     assert gobang("verify", path, "--json").json["not_certified"] == [QUIET_WIN]
-    assert gobang("prove", QUIET_WIN, "--tree", path, "--json").json["result"] == "win"
+    assert gobang("prove", QUIET_WIN, "--tree", path, *ALONE).json["result"] == "win"
     assert gobang("tree", path, "a5", "--remove").status == 2
     assert gobang("tree", path, QUIET_WIN, move, "--remove", "--json").json["result"] == "unknown"
 
@@ -163,3 +164,16 @@ def test_removing_a_line_withdraws_the_proofs_above_it(tmp_path, tree_file):
 def test_the_shipped_tree_is_not_changed():
     for arguments in (("prove", "h8", "--tree", "shipped"), ("tree", "shipped", "h8", "--remove")):
         assert "Copy" in gobang(*arguments).err
+
+
+@pytest.mark.parametrize("moves", ["h8 a1", "h8 o15 i9", "h8 h6", "h8 a1 g7 h7"])
+def test_proofs_come_from_the_shipped_tree_and_join_a_users_own(tmp_path, moves):
+    path, own = tmp_path / "tree.h5", "c3 o1 d3 o3 c4 o5"
+    assert gobang("prove", own, "--tree", path, "--json").json["result"] == "win"
+    assert gobang("prove", moves, "--tree", path, "--minutes", 0, "--json").json["result"] == "win"
+    tree = read_tree(path)
+    checker = Checker(tree)
+    assert [checker.certifies(root) for root in tree.roots] == [True, True]
+    for node in [tree.lines.index(tree.roots[0]), *checker.claims[:5], *checker.claims[-3:]]:
+        checker.check(node)
+    assert len(tree.lines) < len(read_tree(SHIPPED_TREE).lines) / 2

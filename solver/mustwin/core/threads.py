@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import numbers
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +10,7 @@ from concurrent import futures
 from typing import TypeVar
 
 from mustwin.core.deadline import POLL_SECONDS, MustStop
-from mustwin.core.errors import FileInUseError
+from mustwin.core.errors import BadInputError, FileInUseError
 from mustwin.core.interrupts import raises_on_ctrl_c
 from mustwin.core.progress import say
 
@@ -23,6 +24,13 @@ def all_cores() -> int:
     import joblib  # Slow to import.
 
     return int(joblib.cpu_count())
+
+
+def checked_jobs(jobs: int | None) -> int:
+    is_whole = isinstance(jobs, numbers.Integral) and not isinstance(jobs, bool)
+    if jobs is not None and not (is_whole and jobs >= 1):
+        raise BadInputError(f"jobs is a whole number from 1, not {jobs!r}.")
+    return int(jobs or all_cores())
 
 
 def run_together(loops: Sequence[Callable[[], None]], stop: Callable[[], None]) -> None:

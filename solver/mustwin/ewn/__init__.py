@@ -1,8 +1,7 @@
 """EinStein würfelt nicht! Only the names in `__all__` are public, and only from here."""
 
-import importlib
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mustwin.core.errors import (
     BadInputError,
@@ -12,6 +11,7 @@ from mustwin.core.errors import (
     MustwinError,
     StorageError,
 )
+from mustwin.core.exports import lazily
 
 if TYPE_CHECKING:
     from mustwin.arena.clock import Limit
@@ -48,7 +48,6 @@ __all__ = [
 # Pickles name a class by its module, and those of 98b1320 name these.
 sys.modules[f"{__name__}._position"] = sys.modules[f"{__name__}._answer"] = sys.modules[__name__]
 
-# Every command imports this package first, and most of these would load numba.
 _LAZY = {
     "Answer": ".answer",
     "Limit": "..arena.clock",
@@ -65,13 +64,4 @@ _LAZY = {
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(importlib.import_module(_LAZY[name], __name__), name)
-        return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
+    __getattr__, __dir__ = lazily(globals(), _LAZY)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mustwin.core.deadline import Deadline, MustStop, check_seconds
+from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Answer, MoveValue
 from mustwin.ewn.opening.files import BOOK
 from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
@@ -29,7 +30,6 @@ from mustwin.ewn.search.root import (
 from mustwin.ewn.search.solver import (
     DEFAULT_MEMORY,
     check_memory,
-    checked_jobs,
     exact_answer,
     solved,
     trial_slices,

@@ -3,7 +3,7 @@
 import functools
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -210,14 +210,35 @@ def print_answers(
         if file is None:
             show(answer_to(" ".join(words or []), None))
             return
-        from mustwin.ewn.cli.answer_rows import print_rows, rows_of
-
-        rows = rows_of(file, question.encoding, question.die_column)
-        raise Exit(print_rows(rows, answer_to, show, question.as_json, jobs, file == "-"))
+        raise Exit(_print_rows(question, file, answer_to, show, jobs))
     except Interrupted as stop:
         print("Interrupted. This much is known:", file=sys.stderr)
         show(stop.answer)
         raise Exit(INTERRUPTED) from None
+
+
+def _print_rows(
+    question: Question,
+    file: str,
+    answer_to: Callable[[str, int | None], Answer | Forecast],
+    show: Callable[[Answer | Forecast], None],
+    jobs: int,
+) -> int:
+    from mustwin.core.decoding import check_encoding
+    from mustwin.core.rows import notify, opened_input, print_rows
+    from mustwin.ewn.records.position_file import Row, read_positions
+
+    def rows() -> Iterator[Row]:
+        with opened_input(file) as (stream, name):
+            yield from read_positions(stream, name, notify, question.encoding, question.die_column)
+
+    def answer(row: Row) -> Answer | Forecast:
+        if row.fault:
+            raise BadInputError(row.fault)
+        return answer_to(row.text, row.die)
+
+    check_encoding(question.encoding)
+    return print_rows(rows(), answer, show, question.as_json, jobs, file == "-")
 
 
 def _check(question: Question, words: list[str] | None, file: str | None) -> None:

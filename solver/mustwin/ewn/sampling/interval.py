@@ -14,13 +14,14 @@ from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.core.progress import status_line
 from mustwin.core.text import counted
+from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Bounds, SampledAnswer, SampledMove, best_first
 from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
 from mustwin.ewn.sampling.confidence import lower_bound
 from mustwin.ewn.sampling.draws import Draws, Sampler, Series
 from mustwin.ewn.search.engine import Sides
 from mustwin.ewn.search.root import Root, sides_of
-from mustwin.ewn.search.solver import DEFAULT_MEMORY, Solver, checked_jobs
+from mustwin.ewn.search.solver import DEFAULT_MEMORY, Solver
 from mustwin.ewn.tables.probe.api import Tables, search_tables_of
 
 DEFAULT_SECONDS = 10.0

@@ -15,9 +15,9 @@ from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.core.progress import progress, say
 from mustwin.core.text import duration_text, size_text
-from mustwin.core.threads import all_cores
+from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue
-from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
+from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
 from mustwin.ewn.search.cone.retrograde import Cone, Values, warm_up
 from mustwin.ewn.search.engine import SLICE_NODES, Engine, Interval
 from mustwin.ewn.search.fraction import exact_fraction
@@ -240,12 +240,6 @@ class Solver:
 def check_memory(memory: float) -> None:
     if not LEAST_MEMORY <= memory < math.inf:
         raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
-
-
-def checked_jobs(jobs: int | None) -> int:
-    if jobs is not None and not (is_whole(jobs) and jobs >= 1):
-        raise BadInputError(f"jobs is a whole number from 1, not {jobs!r}.")
-    return int(jobs or all_cores())
 
 
 def trial_slices(cone: Cone) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from mustwin.core.errors import BadInputError, DamagedTableError
 from mustwin.core.threads import for_each
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
-from mustwin.gobang.rules.board import BLACK, Line
+from mustwin.gobang.rules.board import COLOUR_NAMES, Line
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.tree_format import WIN, Stored
 
@@ -22,12 +22,13 @@ class FalseClaimError(DamagedTableError):
 class Checker:
     def __init__(self, tree: Stored) -> None:
         self._tree, self._board = tree, empty_board(tree.rules)
+        self._side = COLOUR_NAMES[tree.attacker].title()
         self.claims: list[int] = np.flatnonzero(tree.results == WIN).tolist()
         self._claimed = {tree.rules.key(tree.lines[node]) for node in self.claims}
 
     def certifies(self, line: Line) -> bool:
         try:
-            Position(self._tree.rules).play(*line).require_unfinished()
+            Position.set_up(self._tree.rules, line).require_unfinished()
         except BadInputError:
             return False
         return self._is_claimed(line)
@@ -46,27 +47,29 @@ class Checker:
     def check(self, node: int) -> None:
         tree, line = self._tree, self._tree.lines[node]
         try:
-            position = Position(tree.rules).play(*line)
+            position = Position.set_up(tree.rules, line)
             position.require_unfinished()
-            if position.mover == BLACK:
-                self._check_black(position, tree.moves[node], int(tree.strategies[node]))
+            if position.mover == tree.attacker:
+                self._check_attack(position, tree.moves[node], int(tree.strategies[node]))
             else:
-                self._check_white(position, tree.answers[node - len(tree.moves)].tolist())
+                self._check_defence(position, tree.answers[node - len(tree.moves)].tolist())
         except BadInputError as error:
             raise self._false(line, str(error).rstrip(".")) from None
 
-    def _check_black(self, position: Position, moves: Line, strategy: int) -> None:
+    def _check_attack(self, position: Position, moves: Line, strategy: int) -> None:
         if strategy > 0:
             self._replay(self._board.copy(), position.line, strategy)
         elif not moves or not self._is_claimed(position.play(moves[0]).line):
-            raise self._false(position.line, "Black has no move that leads to a proven node")
+            raise self._false(
+                position.line, f"{self._side} has no move that leads to a proven node"
+            )
 
-    def _check_white(self, position: Position, answers: list[int]) -> None:
+    def _check_defence(self, position: Position, answers: list[int]) -> None:
         board = self._board.copy()
         for reply in position.legal_moves:
             after = position.play(reply)
             if after.is_over:
-                raise self._false(after.line, "the game ends without a win for Black")
+                raise self._false(after.line, f"the game ends without a win for {self._side}")
             if answers[reply] > 0:
                 self._replay(board, after.line, answers[reply])
             elif not self._is_claimed(after.line):

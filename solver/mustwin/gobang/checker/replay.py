@@ -7,7 +7,8 @@ its own windows, so `_make_move` finds all new ones. Only replies that lose at o
 from typing import Any
 
 from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field, inlined, subroutine
-from mustwin.gobang.rules.board import BLACK, MOST_K, MOST_SIDE, WHITE, Rules, windows
+from mustwin.gobang.rules.board import BLACK, MOST_K, MOST_SIDE, PASS, WHITE, Rule, Rules, windows
+from mustwin.gobang.rules.fouls import FOUL, judge
 from mustwin.gobang.tree_format import DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
 _CELLS = MOST_SIDE**2
@@ -16,8 +17,10 @@ _EMPTY, _NONE, _SEVERAL = 2, -1, -2
 
 class _Board(Struct):
     cells: int
+    columns: int
     k: int
-    is_exact: int  # Whether a row of more than k fails to win.
+    has_fouls: int
+    is_exact: Numbers = field("u1", 2)  # By colour, whether a row of more than k fails to win.
     stones: Numbers = field("u1", _CELLS + 1)  # The last stands for all beyond the edge.
     counts: Numbers = field("u1", (4 * _CELLS, 2))  # Stones, by window and colour.
     window_cells: Numbers = field("u2", (4 * _CELLS, MOST_K))
@@ -29,8 +32,9 @@ class _Board(Struct):
 def empty_board(rules: Rules) -> Any:
     boards = _Board.zeros(1)
     board = boards[0]
-    board["cells"], board["k"] = rules.cells, rules.k
-    board["is_exact"], board["stones"] = rules.needs_exactly_k(BLACK), _EMPTY
+    board["cells"], board["columns"], board["k"] = rules.cells, rules.columns, rules.k
+    board["is_exact"] = rules.needs_exactly_k(BLACK), rules.needs_exactly_k(WHITE)
+    board["has_fouls"], board["stones"] = rules.rule == Rule.RENJU, _EMPTY
     for number, (cells, ends) in enumerate(windows(rules)):
         board["window_cells"][number, : rules.k] = cells
         board["window_ends"][number] = (*ends, _CELLS, _CELLS)[:2]
@@ -42,42 +46,58 @@ def empty_board(rules: Rules) -> Any:
 
 @compiled
 def strategy_wins(boards: Array[_Board], words: Numbers, line: Numbers, step: int) -> bool:
-    """After an unfinished line, with Black to move."""
-    board, black, white = boards[0], _NONE, _NONE
+    """For the side that is to move after an unfinished line."""
+    board, side, own, other = boards[0], len(line) % 2, _NONE, _NONE
     for ply in range(len(line)):
-        _make_move(board, line[ply], ply % 2)
+        if line[ply] != PASS:
+            _make_move(board, line[ply], ply % 2)
     for window in range(len(board.counts)):
-        black = _with_threat(board, window, BLACK, black)
-        white = _with_threat(board, window, WHITE, white)
-    wins = black != _NONE
+        own = _with_threat(board, window, side, own)
+        other = _with_threat(board, window, 1 - side, other)
+    wins = own != _NONE
     if not wins and _is_step(words, step):
-        wins = _wins(board, words, step, as_int(words[step + MOVE]), as_int(white))
+        wins = _wins(board, words, step, side, as_int(words[step + MOVE]), as_int(other))
     for ply in range(len(line)):
-        _undo_move(board, line[ply], ply % 2)
+        if line[ply] != PASS:
+            _undo_move(board, line[ply], ply % 2)
     return wins
 
 
 @compiled
-def _wins(board: _Board, words: Numbers, step: int, move: int, white_threat: int) -> bool:
-    """Black, who has no threat, plays `move` and answers each reply as `step` says."""
-    is_legal = 0 <= move < board.cells and board.stones[move] == _EMPTY
-    if not is_legal or (white_threat != _NONE and white_threat != move):
+def _wins(board: _Board, words: Numbers, step: int, side: int, move: int, danger: int) -> bool:
+    """A side that has no threat plays `move`, and answers each reply as `step` says.
+
+    `danger` is the other side's threat.
+    """
+    if not (0 <= move < board.cells and danger in (_NONE, move) and _is_legal(board, move, side)):
         return False
-    threat = _make_move(board, move, BLACK)
-    wins, has_reply = True, threat == _SEVERAL
+    threat = _make_move(board, move, side)
+    wins, has_reply = True, False
     for reply in range(max(threat, 0), board.cells if threat == _NONE else threat + 1):
-        if wins and board.stones[reply] == _EMPTY:
-            has_reply, counter = True, _make_move(board, reply, WHITE)
+        if wins and _is_legal(board, reply, 1 - side):
+            has_reply, counter = True, _make_move(board, reply, 1 - side)
             after = _listed(words, step, reply)
-            if after == 0 and counter != _NONE:  # Black blocks, and the step still stands.
-                wins = _wins(board, words, step, counter, counter)
+            if after == 0 and counter != _NONE:  # It blocks, and the step still stands.
+                wins = _wins(board, words, step, side, counter, counter)
             else:
                 after = after or as_int(words[step + DEFAULT])
-                wins = _is_step(words, after)
-                wins = wins and _wins(board, words, after, as_int(words[after + MOVE]), counter)
-            _undo_move(board, reply, WHITE)
-    _undo_move(board, move, BLACK)
+                wins = _is_step(words, after) and _wins(
+                    board, words, after, side, as_int(words[after + MOVE]), counter
+                )
+            _undo_move(board, reply, 1 - side)
+    reply = 0
+    while not has_reply and reply < board.cells:  # A side that cannot move has drawn.
+        has_reply, reply = _is_legal(board, reply, 1 - side), reply + 1
+    _undo_move(board, move, side)
     return wins and has_reply
+
+
+@inlined
+def _is_legal(board: _Board, cell: int, colour: int) -> bool:
+    if board.stones[cell] != _EMPTY or colour != BLACK or not board.has_fouls:
+        return bool(board.stones[cell] == _EMPTY)
+    grid = board.columns, board.cells // board.columns, as_int(BLACK), as_int(_EMPTY)
+    return judge(board.stones, grid, as_int(cell)) != FOUL
 
 
 @inlined
@@ -117,7 +137,7 @@ def _with_threat(board: _Board, window: int, colour: int, threat: int) -> int:
     if board.counts[window, colour] != board.k - 1 or board.counts[window, 1 - colour]:
         return threat
     before, after = board.window_ends[window, 0], board.window_ends[window, 1]
-    if board.is_exact and (board.stones[before] == colour or board.stones[after] == colour):
+    if board.is_exact[colour] and colour in (board.stones[before], board.stones[after]):
         return threat
     gap = 0
     for number in range(board.k):

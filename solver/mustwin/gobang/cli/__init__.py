@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 __all__ = ["brain_main", "main", "program"]
 
 _MODULES = {
+    "solve": "solve",
     "prove": "trees",
     "verify": "trees",
     "tree": "trees",
@@ -25,7 +26,7 @@ _MODULES = {
 def program(arguments: Sequence[str] = ()) -> "Typer":
     from mustwin.core.cli import Group, program_of
 
-    about = "Proven must-win trees and players for gobang (gomoku)."
+    about = "A puzzle solver, proven must-win trees and players for gobang (gomoku)."
     return program_of(Group(about, __name__, _MODULES), arguments)
 
 

@@ -14,25 +14,33 @@ from mustwin.arena.archive import Archive, RecordFile
 from mustwin.arena.pairing import Entrant
 from mustwin.arena.referee import Game, Turn
 from mustwin.core.errors import BadInputError
+from mustwin.core.options import TextEncoding
 from mustwin.core.progress import say
 from mustwin.core.text import printable
 from mustwin.gobang.cli import options
 from mustwin.gobang.players.catalogue import entrants_for
 from mustwin.gobang.players.match_rules import GobangRules
+from mustwin.gobang.records.files import read_record, record_of
+from mustwin.gobang.records.psq import psq_text
+from mustwin.gobang.records.record import all_lines, rules_for
 from mustwin.gobang.rules.board import COLOUR_NAMES
-from mustwin.gobang.rules.psq import psq_text
+from mustwin.gobang.rules.position import Position
 
 if TYPE_CHECKING:
     from mustwin.arena.runner import Runner
 
 _USUAL_RANDOM_MOVES = 2
-_RANDOM_MOVES_HELP = "Then near the centre. [default: 2, or 0 after --opening]"
+_RANDOM_MOVES_HELP = "Then near the centre. [default: 2, or 0 after an opening]"
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 @dataclass(kw_only=True)
 class GobangMatches(arena.MatchCommand):
     opening: Annotated[str | None, Option(metavar="MOVES", help="Each game begins so.")] = None
+    openings: Annotated[
+        Path | None, Option(metavar="FILE", readable=False, help="Each pair draws one from it.")
+    ] = None
+    encoding: TextEncoding = None
     random_moves: Annotated[
         int | None, Option(min=0, max=400, metavar="N", help=_RANDOM_MOVES_HELP)
     ] = None
@@ -44,18 +52,28 @@ class GobangMatches(arena.MatchCommand):
     records: Annotated[Path | None, Option(metavar="DIR", help="Save .psq records there.")] = None
 
     def enter(self, specs: Sequence[str]) -> list[Entrant]:
-        rules = options.rules_from(self.board, self.k, self.rule)
-        start, entrants = (
-            options.position_after(rules, [self.opening or ""]),
-            entrants_for(specs, rules),
-        )
-        start.require_unfinished()
-        usual = _USUAL_RANDOM_MOVES * (self.opening is None)
-        self.rules = GobangRules(start, usual if self.random_moves is None else self.random_moves)
+        starts = self._starts()
+        entrants = entrants_for(specs, starts[0].rules)
+        usual = _USUAL_RANDOM_MOVES * (self.opening is None and self.openings is None)
+        self.rules = GobangRules(starts, usual if self.random_moves is None else self.random_moves)
         self.is_watched, self.shows_progress = self.watch, not self.watch
         self.pause = self.delay * self.watch
         self.archive = Archive(self.records) if self.records else None
         return entrants
+
+    def _starts(self) -> list[Position]:
+        if self.opening is not None and self.openings:
+            raise BadInputError("Give either --opening or --openings.")
+        record = (
+            read_record(self.openings, self.encoding)
+            if self.openings
+            else record_of(self.opening or "")
+        )
+        rules = rules_for(record, self.board, self.k, self.rule)
+        starts = [Position(rules).play(*line) for line in all_lines(record, rules)]
+        for start in starts:
+            start.require_unfinished()
+        return starts
 
     def record_of(self, names: Sequence[str], game: Game) -> RecordFile:
         text = psq_text(game.end, [turn.seconds for turn in game.turns], names)

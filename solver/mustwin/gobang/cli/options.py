@@ -1,10 +1,17 @@
 """Options that several commands share."""
 
-from typing import Annotated
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from mustwin.gobang.rules.board import Rule, Rules, checked_rules
+from mustwin.core.errors import BadInputError
+from mustwin.core.options import TextEncoding
+from mustwin.gobang.records.files import read_record, record_of
+from mustwin.gobang.records.record import Record, position_in, rules_for
+from mustwin.gobang.rules.board import Line, Rule, Rules
 from mustwin.gobang.rules.position import Position
 
 Moves = Annotated[
@@ -21,16 +28,55 @@ PLAYERS_HELP = (
     "with options as in best:seconds=0.1,tree=my.h5."
 )
 PlayerOption = Annotated[str, Option(metavar="P", help=PLAYERS_HELP)]
+_RECORD_HELP = "A diagram, or a .psq, SGF, C5 or RenLib record; - is standard input."
 
 
-def rules_from(
-    board: str | None, k: int | None, rule: Rule | None, usual: Rules | None = None
-) -> Rules:
-    usual = usual or Rules()
-    return checked_rules(
-        usual.board if board is None else board, usual.k if k is None else k, rule or usual.rule
+@dataclass(kw_only=True)
+class Start:
+    """The position that a command starts from, and its rules."""
+
+    record: Annotated[Path | None, Option(metavar="FILE", readable=False, help=_RECORD_HELP)] = None
+    game: Annotated[int | None, Option(min=1, metavar="N", help="Of a record's games.")] = None
+    ply: Annotated[int | None, Option(min=0, metavar="N", help="Take only the first N moves.")] = (
+        None
     )
+    encoding: TextEncoding = None
+    board: Board = None
+    k: K = None
+    rule: RuleOption = None
+
+    def read(self, moves: list[str] | None) -> Record:
+        if moves and self.record:
+            raise BadInputError("Give either moves or --record.")
+        return read_record(self.record, self.encoding) if self.record else typed(moves)
+
+    def position(
+        self, record: Record, tree: Path | None = None, mover: int | None = None
+    ) -> Position:
+        rules = rules_for(record, self.board, self.k, self.rule, rules_of(tree))
+        return position_in(record, rules, self.game, self.ply, mover)
 
 
-def position_after(rules: Rules, words: list[str] | None) -> Position:
-    return Position(rules).play(*rules.read_cells(" ".join(words or [])))
+def typed(moves: list[str] | None) -> Record:
+    return record_of(" ".join(moves or []))
+
+
+def rules_of(tree: Path | None) -> Rules | None:
+    if tree is None or not tree.exists():
+        return None
+    from mustwin.gobang.tree_format import read_tree
+
+    return read_tree(tree).rules
+
+
+def line_text(title: str, position: Position, line: Line) -> str:
+    """A won line, by the numbers of its moves."""
+    rules, end = position.rules, Position(position.rules, (*position.line, *line))
+    moves = " ".join(f"{number}.{rules.name(cell)}" for number, cell in enumerate(line, 1))
+    five = None if end.winner is not None else end.five(1 - end.mover)
+    ending = "" if five is None else f", and Black cannot block, as {rules.name(five)} is a foul"
+    return textwrap.fill(f"{title}: {moves}{ending}.", 100, subsequent_indent="  ")
+
+
+def rules_report(rules: Rules) -> dict[str, Any]:
+    return {"board": rules.board, "k": rules.k, "rule": str(rules.rule)}

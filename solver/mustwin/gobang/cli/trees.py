@@ -3,29 +3,47 @@
 import textwrap
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, print_json
 from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
+from mustwin.core.decoding import check_encoding
 from mustwin.core.errors import BadInputError
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
-from mustwin.core.progress import progress
+from mustwin.core.progress import progress, say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import all_cores
-from mustwin.gobang.cli.options import Board, K, Moves, RuleOption, position_after, rules_from
+from mustwin.gobang.cli.options import (
+    Board,
+    K,
+    Moves,
+    RuleOption,
+    Start,
+    line_text,
+    rules_of,
+    rules_report,
+    typed,
+)
 from mustwin.gobang.proof import tree_path
-from mustwin.gobang.rules.board import Rule, Rules
+from mustwin.gobang.records.files import check_suffix, read_record, write_record
+from mustwin.gobang.records.record import all_lines, position_in, rules_for
+from mustwin.gobang.rules.board import COLOUR_NAMES, Line
 from mustwin.gobang.rules.position import Position
 
+if TYPE_CHECKING:
+    from mustwin.gobang.proof.tree import Tree
+    from mustwin.gobang.tree_format import Stored
+
 _VERDICTS = {
-    "win": "Black wins, against every reply",
-    "no-win": "Black has no win: the search is exhausted",
+    "win": "{} wins, against every reply",
+    "no-win": "{} has no win: the search is exhausted",
     "unknown": "unknown: not proven either way",
 }
 _MOST_LISTED = 40
 _USUAL_SECONDS = 600
+_RECORD_HELP = "Add a record's variations as hints. May be repeated."
 
 TreeFile = Annotated[
     Path, Argument(metavar="FILE", readable=False, help="A tree, or `shipped` for the package's.")
@@ -33,31 +51,34 @@ TreeFile = Annotated[
 
 
 def prove(
+    start: Start,
     moves: Moves = None,
-    board: Board = None,
-    k: K = None,
-    rule: RuleOption = None,
     seconds: Seconds = None,
     minutes: Minutes = None,
     tree: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help="Go on from it, and save to it.")
     ] = None,
     memory: Annotated[float, Option(metavar="GB", min=0.001, help="For the tree.")] = 4,
+    no_shipped: Annotated[
+        bool, Option("--no-shipped", help="Take no proofs from the package.")
+    ] = False,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Prove that Black wins after these moves. It stops after ten minutes, unless told."""
     limit = time_limit(seconds, minutes, resumes=True)
     tree = tree and tree_path(tree)
-    rules = _rules_for(tree, board, k, rule)
-    position, status = position_after(rules, moves), 0
+    position, status = start.position(start.read(moves), tree), 0
+    rules = position.rules
     position.require_unfinished()
     from mustwin.gobang.proof import lookup, tree_file
     from mustwin.gobang.threats.searcher import warm_up
 
     with tree_file.opened(tree, rules) as grown:
         warm_up()  # Before the time starts.
-        start, must_stop = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
+        if not no_shipped and tree_file.shipped_may_help(rules, grown.attacker, position.line):
+            tree_file.adopt_shipped(grown, position.line)
+        began, must_stop = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
         try:
             with terminating_like_ctrl_c():
                 tree_file.prove(
@@ -66,9 +87,9 @@ def prove(
         except KeyboardInterrupt:
             status = INTERRUPTED
     best = lookup.winning_move(grown, position)
-    report = tree_file.figures(grown, position.line) | _rules_report(rules)
+    report = tree_file.figures(grown, position.line) | _about(grown)
     report |= {"move": None if best is None else rules.name(best), "tree": tree and str(tree)}
-    report["seconds"] = time.monotonic() - start
+    report["seconds"] = time.monotonic() - began
     print_json(report) if as_json else print(_proof_text(position, report))
     raise Exit(status)
 
@@ -78,7 +99,7 @@ def _proof_text(position: Position, report: dict[str, Any]) -> str:
     size = f"{counted(report['nodes'], 'node')} above {report['leaves']:,} won by threats"
     kept = f"It is in {report['tree']}." if report["tree"] else "Add --tree FILE to keep it."
     return (
-        f"{position}\n\n{_VERDICTS[report['result']]}{how}.\n"
+        f"{position}\n\n{_verdict(report)}{how}.\n"
         f"The tree has {size}, after {duration_text(report['seconds'])}. {kept}"
     )
 
@@ -101,10 +122,11 @@ def verify(file: TreeFile, jobs: Jobs = None, as_json: Json = False) -> None:
             "wins": wins,
             "not_certified": others,
         }
-        print_json(counts | _rules_report(stored.rules))
+        print_json(counts | _about(stored))
         return
     print(f"{stored.rules}: every claim holds, in {counted(len(checker.claims), 'won node')}.")
-    for title, lines in (("Black wins after", wins), ("Not certified", others)):
+    side = COLOUR_NAMES[stored.attacker].title()
+    for title, lines in ((f"{side} wins after", wins), ("Not certified", others)):
         if lines:
             print(_listing(title, [line or "no moves" for line in lines]))
 
@@ -113,69 +135,88 @@ def tree(
     file: TreeFile,
     moves: Moves = None,
     add: Annotated[bool, Option("--add", help="Add the moves as a hint.")] = False,
-    psq: Annotated[
+    record: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", readable=False, help="Add a record's moves. May be repeated."),
+        Option("--record", "--psq", metavar="FILE", readable=False, help=_RECORD_HELP),
     ] = None,
     encoding: TextEncoding = None,
     remove: Annotated[bool, Option("--remove", help="Remove the position after them.")] = False,
+    export: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", readable=False, help="Write what follows as .sgf, or RenLib's .lib."
+        ),
+    ] = None,
+    depth: Annotated[
+        int | None, Option(min=1, metavar="N", help="Export, or add, only so many moves.")
+    ] = None,
     board: Board = None,
     k: K = None,
     rule: RuleOption = None,
     as_json: Json = False,
 ) -> None:
-    """Show what a tree knows after these moves, or add and remove lines."""
-    from mustwin.core.decoding import check_encoding
-    from mustwin.gobang.proof import editing, lookup, tree_file
-    from mustwin.gobang.proof.tree import load_tree
-    from mustwin.gobang.rules.psq import load_psq
-    from mustwin.gobang.tree_format import write_tree
-
-    path, is_edit = tree_path(file), add or remove or psq
+    """Show what a tree knows after these moves, export that, or add and remove lines."""
+    path, given = tree_path(file), typed(moves)
     check_encoding(encoding)
-    records = [load_psq(record, encoding) for record in psq or []]
-    if records and board is None and not path.exists():
-        board = records[0].board
-    rules = _rules_for(path, board, k, rule)
-    position = position_after(rules, moves)
+    if export:
+        check_suffix(export)
     if (add and remove) or ((add or remove) and not moves):
         raise BadInputError("Give moves with either --add or --remove.")
-    if is_edit and (path.exists() or not remove):
-        hints = [position] * add + [Position(rules, record.line(rules)) for record in records]
+    records = [read_record(each, encoding) for each in record or []]
+    rules = rules_for([*records, given][0], board, k, rule, rules_of(path))
+    position = position_in(given, rules)
+    lines = [line for each in records for line in all_lines(each, rules, depth)]
+    hints = [position] * add + [Position.set_up(rules, line) for line in lines]
+    from mustwin.gobang.proof import editing, lookup, tree_file
+    from mustwin.gobang.proof.lines import Lines, Variations
+    from mustwin.gobang.proof.tree import load_tree
+    from mustwin.gobang.tree_format import write_tree
+
+    if (hints or remove) and (path.exists() or not remove):
         with tree_file.opened(path, rules) as grown:
-            for hint in hints:
-                editing.add_line(grown, hint)
+            editing.add_lines(grown, hints)
             if remove:
                 editing.remove_line(grown, position.line)
             write_tree(path, grown.stored())
     grown = load_tree(path)  # Without what an edit has cut off.
-    report = lookup.description(grown, position) | _rules_report(grown.rules)
+    tree_file.require_rules(grown, path, rules)
+    report, walked = lookup.description(grown, position) | _about(grown), Lines(grown)
+    shown = {
+        "main_line": walked.main_line(position),
+        "longest_defence": walked.longest_defence(position),
+    }
+    report |= {key: list(map(rules.name, line)) for key, line in shown.items()}
     report["lines"] = lookup.named_lines(grown, position.line)
-    print_json(report) if as_json else print(_browsing_text(position, report))
+    if export:
+        variations = Variations(grown, depth)
+        write_record(export, rules, position.line, variations.after(position))
+        say(f"{export} has {counted(variations.moves - 1, 'move')} after this position.")
+    print_json(report) if as_json else print(_browsing_text(position, report, shown))
 
 
-def _browsing_text(position: Position, report: dict[str, Any]) -> str:
-    parts = [f"{position}\n", f"{position.rules}. As stored, {_VERDICTS[report['result']]}."]
-    for title, results in (("Next moves", report["next"]), ("Lines", report["lines"])):
+def _browsing_text(position: Position, report: dict[str, Any], shown: dict[str, Line]) -> str:
+    main, longest = shown.values()
+    parts = [position.numbered(main) if main else str(position), ""]
+    parts.append(f"{position.rules}. As stored, {_verdict(report)}.")
+    parts += [line_text("Main line", position, main)] if main else []
+    parts += [line_text("Longest defence", position, longest)] if longest != main else []
+    ways = report["next"] | dict.fromkeys(report["open"], "unknown")
+    for title, results in (("Next moves", ways), ("Lines", report["lines"])):
         for result in _VERDICTS:
             if names := [name for name, own in results.items() if own == result]:
-                parts.append(_listing(f"{title}, {result} ({len(names)})", names))
+                most = len(names) if results is ways else _MOST_LISTED
+                parts.append(_listing(f"{title}, {result} ({len(names)})", names, most))
     return "\n".join(parts)
 
 
-def _listing(title: str, names: list[str]) -> str:
-    more = ", ..." if len(names) > _MOST_LISTED else ""
-    return textwrap.fill(
-        f"{title}: {', '.join(names[:_MOST_LISTED])}{more}", 100, subsequent_indent="  "
-    )
+def _verdict(report: dict[str, Any]) -> str:
+    return _VERDICTS[report["result"]].format(report["attacker"].title())
 
 
-def _rules_for(path: Path | None, board: str | None, k: int | None, rule: Rule | None) -> Rules:
-    """What is not given is as in the file."""
-    from mustwin.gobang.tree_format import read_tree
-
-    return rules_from(board, k, rule, read_tree(path).rules if path and path.exists() else None)
+def _listing(title: str, names: list[str], most: int = _MOST_LISTED) -> str:
+    more = ", ..." if len(names) > most else ""
+    return textwrap.fill(f"{title}: {', '.join(names[:most])}{more}", 100, subsequent_indent="  ")
 
 
-def _rules_report(rules: Rules) -> dict[str, Any]:
-    return {"board": rules.board, "k": rules.k, "rule": str(rules.rule)}
+def _about(tree: "Tree | Stored") -> dict[str, Any]:
+    return rules_report(tree.rules) | {"attacker": COLOUR_NAMES[tree.attacker]}

@@ -17,7 +17,7 @@ from mustwin.gobang.gomocup.wire import (
     cell_of,
     point_of,
 )
-from mustwin.gobang.rules.board import Line, Rules
+from mustwin.gobang.rules.board import PASS, Line, Rules
 from mustwin.gobang.rules.position import Position
 
 _START_SECONDS = 120  # An engine may have to compile or load.
@@ -52,6 +52,8 @@ class EnginePlayer:
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
         rules, deadline = position.rules, Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
         time.sleep(max(self._listens_at - time.monotonic(), 0))
+        if PASS in position.line:
+            raise BadInputError("A Gomocup engine cannot take a position that no game leads to.")
         if self._known and position.line[:-1] != self._known:  # Moves were taken back.
             self._restart(rules)
             deadline = Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))

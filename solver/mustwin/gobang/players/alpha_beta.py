@@ -6,7 +6,7 @@ from mustwin.core.errors import BadInputError
 from mustwin.core.jit import Array, as_int, compiled
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.threats.board import ATTACKER, BOTH, NONE, Board, fives
+from mustwin.gobang.threats.board import ATTACKER, BOTH, MOST_FOURS, NONE, Board, fives, is_foul
 from mustwin.gobang.threats.moves import make_move, undo_move
 from mustwin.gobang.threats.ordering import list_best, standing
 from mustwin.gobang.threats.searcher import Searcher
@@ -23,9 +23,11 @@ def _value(board: Board, side: int, depth: int, alpha: int, beta: int, sees_four
     """The position's value to the mover, by negamax. Sooner wins count for more."""
     board.visited += 1
     block, other = fives(board, BOTH - side)
-    if fives(board, side)[0] != NONE or (sees_fours and find_fours(board, side)):
+    if fives(board, side)[0] != NONE or (
+        sees_fours and find_fours(board, side, as_int(MOST_FOURS))
+    ):
         return int(WON + board.empty)
-    if other != NONE:
+    if other != NONE or is_foul(board, block, side):
         return int(-WON - board.empty)
     if board.empty == 0 or (depth <= 0 and block == NONE):
         return standing(board, side)
@@ -33,6 +35,8 @@ def _value(board: Board, side: int, depth: int, alpha: int, beta: int, sees_four
     list_best(board, side, block, _MOVES_A_NODE)
     for number in range(top, board.top):
         if alpha < beta and board.visited < board.limit:
+            if is_foul(board, board.stack[number], side):
+                continue
             make_move(board, board.stack[number], side)
             below = depth - (block == NONE)
             alpha = max(alpha, -_value(board, BOTH - side, below, -beta, -alpha, sees_fours))

@@ -7,9 +7,9 @@ from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
-from mustwin.gobang.proof import tree_path
 from mustwin.gobang.proof.lookup import winning_move
 from mustwin.gobang.proof.tree import load_tree
+from mustwin.gobang.proof.tree_file import shipped_tree
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.searcher import Searcher, warm_up
 from mustwin.gobang.tree_format import FIRST_STEP, MOVE
@@ -26,8 +26,9 @@ class BestPlayer(SearchPlayer):
     def __init__(self, seconds: float = 1.0, tree: str = "shipped") -> None:
         if not 0 < seconds <= _MOST_SECONDS:
             raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
-        path = tree_path(Path(tree))
-        self._seconds, self._tree = seconds, None if tree == "no" else load_tree(path)
+        self._seconds, self._tree = seconds, None
+        if tree != "no":
+            self._tree = shipped_tree() if tree == "shipped" else load_tree(Path(tree).expanduser())
         super().__init__()
         warm_up()
 
@@ -40,10 +41,9 @@ class BestPlayer(SearchPlayer):
         seconds = thinking_time(limit, self._seconds)
         deadline, moves = Deadline(seconds), self.promising(searcher, position, 400)
         step = searcher.attack(_MOST_VISITS, Deadline(_SHARE_FOR_ATTACK * seconds))
-        # The threat search does not know renju's fouls, so Black's move may be one.
-        if step >= FIRST_STEP and (move := int(searcher.store.words[step + MOVE])) in moves:
+        if step >= FIRST_STEP:
             self.source = "threats"
-            return move
+            return int(searcher.store.words[step + MOVE])
         safe = _defences(searcher, position, moves, Deadline(_SHARE_FOR_DEFENCE * seconds))
         searcher.set_up(position.line, position.mover)
         self.source = "search"

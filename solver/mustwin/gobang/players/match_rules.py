@@ -15,16 +15,17 @@ _FORM = "a move is a string in lower case, like h8"
 
 @dataclass(frozen=True)
 class GobangRules:
-    opening: Position
+    openings: Sequence[Position]  # Each pair of games draws one.
     random_moves: int  # Near the centre, since most players always answer alike.
     either_seat_starts = measures_luck = False
 
     def arrange(self, player: Player, seat: int, is_first: bool) -> None:
         if begin := getattr(player, "begin", None):
-            begin(self.opening.rules)
+            begin(self.openings[0].rules)
 
     def start(self, first_seat: int, chance: random.Random, arranged: Sequence[None]) -> Position:
-        position, rules = self.opening, self.opening.rules
+        position = chance.choice(self.openings) if self.openings[1:] else self.openings[0]
+        rules = position.rules
 
         def distance(cell: int) -> int:
             row, column = divmod(cell, rules.columns)

@@ -4,7 +4,7 @@ from typing import Any
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Seeded, load_player
-from mustwin.gobang.rules.board import COLOUR_NAMES
+from mustwin.gobang import named
 from mustwin.gobang.rules.position import Position
 
 
@@ -16,31 +16,12 @@ class RandomPlayer(Seeded):
         return position.rules.name(self.chance.choice(position.legal_moves))
 
 
-class NamedPosition:
-    """A position as users' players get it, with cells like "h8". Its members are public."""
-
-    def __init__(self, position: Position) -> None:
-        self._position, rules = position, position.rules
-        self.columns, self.rows, self.k, self.rule = *rules[:3], str(rules.rule)
-        self.moves = tuple(map(rules.name, position.line))
-        self.winner = None if position.winner is None else COLOUR_NAMES[position.winner]
-
-    def legal_moves(self) -> list[str]:
-        return list(map(self._position.rules.name, self._position.legal_moves))
-
-    def play(self, move: str) -> "NamedPosition":
-        return NamedPosition(self._position.play(self._position.rules.read_cell(move)))
-
-    def __str__(self) -> str:
-        return str(self._position)
-
-
 class UsersPlayer:
     def __init__(self, **options: str) -> None:
         self._player = load_player(options.get("class", ""))
 
     def choose(self, position: Position, roll: None, limit: Limit) -> Any:
-        return self._player.choose(NamedPosition(position), None, limit)
+        return self._player.choose(named.Position(position), None, limit)
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("new_game", "end_game", "close", "source"):

@@ -1,4 +1,4 @@
-"""The must-win tree and its proof. Neighbours use `tree`, `tree_file`, `lookup` and `editing`."""
+"""The must-win tree and its proof. Neighbours use all but `prover` and `selection`."""
 
 from pathlib import Path
 

@@ -1,12 +1,22 @@
 """Reads a tree for a game in any orientation, and follows a leaf's strategy beyond it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from mustwin.gobang.proof.tree import Node, Tree
-from mustwin.gobang.rules.board import BLACK, WHITE, Line, stones_of, symmetries
+from mustwin.gobang.rules.board import PASS, Line, stones_of, symmetries
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.strategy import listed_after
-from mustwin.gobang.tree_format import DEFAULT, FIRST_STEP, MOVE, NO_WIN, RESULT_NAMES, UNKNOWN, WIN
+from mustwin.gobang.tree_format import AT_ONCE, DEFAULT, MOVE, NO_WIN, RESULT_NAMES, UNKNOWN, WIN
+
+
+class Place(NamedTuple):
+    """Where a game stands in a proof: at a node, or else at a step of a leaf's strategy."""
+
+    position: Position
+    image: list[int]  # Takes the game's cells to those of the node or the strategy.
+    node: Node | None = None
+    step: int = 0
+    move: int | None = None  # The attacker's, in the game's cells, if it is to move.
 
 
 def oriented(tree: Tree, line: Line) -> tuple[Node, list[int]] | None:
@@ -19,78 +29,93 @@ def oriented(tree: Tree, line: Line) -> tuple[Node, list[int]] | None:
     return node, next(i for i in images if stones_of([i[cell] for cell in line]) == stones)
 
 
-def winning_move(tree: Tree, position: Position) -> int | None:
-    """Black's proven move, if the game has kept to the tree."""
+def place_of(tree: Tree, position: Position) -> Place | None:
+    """None unless the game has kept to a proof."""
     line = position.line
-    if position.rules != tree.rules or position.mover != BLACK or position.winner is not None:
-        return None
-    for plies in range(len(line), -1, -1):
-        found = oriented(tree, line[:plies])
-        if found is None:
-            continue
-        node, image = found
-        seen = Position(tree.rules, tuple(image[cell] for cell in line))
-        if not node.is_black:
-            move = _follow(tree, seen, plies + 1, int(node.answers[seen.line[plies]]))
-        elif node.strategy or plies < len(line):
-            move = _follow(tree, seen, plies, node.strategy)
-        else:
-            move = next(iter(node.kept_children()), None) if node.result == WIN else None
-        if move is not None:
-            return image.index(move)
+    for plies in range(len(line), -1, -1) if position.rules == tree.rules else ():
+        place = _at_node(tree, Position(tree.rules, line[:plies]))
+        for cell in line[plies:]:
+            place = place and place_after(tree, place, cell)
+        if place:
+            return place
     return None
 
 
-def _follow(tree: Tree, position: Position, plies: int, step: int) -> int | None:
-    """Black's move by a strategy that began after so many plies. None if Black has left it."""
-    words, line = tree.store.words, position.line
-    if step <= 0 or (five := _five(position, BLACK)) is not None:
-        return five if step > 0 else None
-    move = int(words[step + MOVE]) if step >= FIRST_STEP else None
-    for ply in range(plies, len(line), 2):
-        if line[ply] != move:
+def _at_node(tree: Tree, position: Position) -> Place | None:
+    """The defender's node need not be won, since some of its replies may be."""
+    node, image = oriented(tree, position.line) or (None, [])
+    if node is None or (node.attacks and node.result != WIN):
+        return None
+    if node.strategy:
+        return _at_step(tree, position, image, node.strategy)
+    moves = list(node.kept_children())[: node.attacks]
+    return Place(position, image, node, 0, image.index(moves[0]) if moves else None)
+
+
+def _at_step(tree: Tree, position: Position, image: list[int], step: int) -> Place | None:
+    if step <= 0:
+        return None
+    if step == AT_ONCE:
+        return Place(position, image, None, step, position.five(tree.attacker))
+    return Place(position, image, None, step, image.index(tree.store.words[step + MOVE]))
+
+
+def place_after(tree: Tree, place: Place, cell: int) -> Place | None:
+    """None if the move leaves the proof."""
+    position, image, node, step, move = place
+    after, words = position.after(cell), tree.store.words
+    if position.mover == tree.attacker:
+        if cell != move:
             return None
-        listed = int(listed_after(words, step, line[ply + 1]))
-        move = None if listed else _five(Position(tree.rules, line[: ply + 2]), WHITE)
-        if move is None:
-            step = listed or int(words[step + DEFAULT])
-            move = int(words[step + MOVE]) if step >= FIRST_STEP else None
-    return move
+        return _at_node(tree, after) if node else Place(after, image, None, step)
+    if cell == PASS or step == AT_ONCE:
+        return None
+    if node:
+        answer = int(node.answers[image[cell]])
+        return _at_step(tree, after, image, answer) if answer > 0 else _at_node(tree, after)
+    if (five := after.five(tree.attacker, position.line[-1])) is not None:
+        return Place(after, image, None, AT_ONCE, five)
+    listed = int(listed_after(words, step, image[cell]))
+    if not listed and (block := after.five(position.mover, cell)) is not None:
+        return Place(after, image, None, step, block)
+    return _at_step(tree, after, image, listed or int(words[step + DEFAULT]))
 
 
-def _five(position: Position, colour: int) -> int | None:
-    empty = sorted(set(range(position.rules.cells)) - set(position.line))
-    return next((cell for cell in empty if position.completes_row(cell, colour)), None)
+def winning_move(tree: Tree, position: Position) -> int | None:
+    """The attacker's proven move, if the game has kept to the tree."""
+    place = place_of(tree, position) if position.winner is None else None
+    return place and place.move
 
 
 def result_of(tree: Tree, position: Position) -> int:
     """A position's result, also where it has no node but lies within a leaf's strategy."""
     if position.is_over:
-        return WIN if position.winner == BLACK else NO_WIN
+        return WIN if position.winner == tree.attacker else NO_WIN
     node = tree.find(position.line)
     if node and node.result != UNKNOWN:
         return node.result
-    if position.mover == BLACK:
+    if position.mover == tree.attacker:
         return UNKNOWN if winning_move(tree, position) is None else WIN
-    replies = map(position.play, position.legal_moves)
+    replies = map(position.after, position.legal_moves)
     return WIN if all(result_of(tree, after) == WIN for after in replies) else UNKNOWN
 
 
 def description(tree: Tree, position: Position) -> dict[str, Any]:
     """What the tree says of a position, and of each way on that it knows."""
     node, image = oriented(tree, position.line) or (None, [])
-    known = [image.index(move) for move in node.children] if node else []
-    if position.mover == BLACK:
+    known, name = [image.index(move) for move in node.children] if node else [], tree.rules.name
+    if position.mover == tree.attacker:
         best = winning_move(tree, position)
         ways = {} if best is None else {best: WIN}
-        ways |= {move: result_of(tree, position.play(move)) for move in known if move != best}
+        ways |= {move: result_of(tree, position.after(move)) for move in known if move != best}
     else:
-        ways = {move: result_of(tree, position.play(move)) for move in position.legal_moves}
-        ways = {move: result for move, result in ways.items() if result != UNKNOWN or move in known}
+        ways = {move: result_of(tree, position.after(move)) for move in position.legal_moves}
+    still_open = [move for move, result in ways.items() if result == UNKNOWN]
     return {
         "moves": tree.rules.text(position.line),
         "result": RESULT_NAMES[result_of(tree, position)],
-        "next": {tree.rules.name(move): RESULT_NAMES[result] for move, result in ways.items()},
+        "next": {name(m): RESULT_NAMES[r] for m, r in ways.items() if r != UNKNOWN or m in known},
+        "open": list(map(name, still_open)),
     }
 
 

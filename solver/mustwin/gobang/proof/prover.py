@@ -1,4 +1,4 @@
-"""Grows the tree on many threads, in passes that each answer more of White's replies.
+"""Grows the tree on many threads, in passes that each answer more of the defender's replies.
 
 A thread selects a node under the lock, searches it without, and records the result under the lock.
 """
@@ -10,28 +10,26 @@ from mustwin.core.deadline import MustStop
 from mustwin.core.threads import share_out
 from mustwin.gobang.proof.selection import LEAST_REPLIES, Selector
 from mustwin.gobang.proof.tree import Node, Tree
-from mustwin.gobang.rules.board import BLACK, Line
+from mustwin.gobang.rules.board import PASS, Line
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER
 from mustwin.gobang.threats.searcher import CANNOT_WIN, Searcher
-from mustwin.gobang.tree_format import IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
+from mustwin.gobang.tree_format import AT_ONCE, IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
 
-_WIDTHS = (LEAST_REPLIES, 32)  # How many of White's replies a pass answers. The last answers all.
+_WIDTHS = (LEAST_REPLIES, 32)  # How many replies a pass answers. The last answers all.
 _POLL_SECONDS = 0.02
 _BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the copy for a save.
 # Stop examining a node once so many replies resist the threat search and need nodes of their own:
-# if one of them refutes Black's move, work on the other replies would be wasted.
+# if one of them refutes the move, work on the other replies would be wasted.
 _ENOUGH_OPEN_REPLIES = 3
 _RECENT_STRATEGIES = 6
 _QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 6000, 30_000, 200_000
 _THREAT_VISITS = 2000
-_BLACKS_CAUTION, _WHITES_CAUTION = 3, 4
+_ATTACKERS_CAUTION, _DEFENDERS_CAUTION = 3, 4
 
 
 class Prover:
     def __init__(self, tree: Tree, line: Line) -> None:
-        self.tree, self.root = tree, tree.node_of(line)
-        if tree.rules.key(line) not in map(tree.rules.key, tree.roots):
-            tree.roots.append(line)
+        self.tree, self.root = tree, tree.add_root(line)
         self.selector, self._changed = Selector(tree), threading.Condition()
 
     @property
@@ -72,7 +70,7 @@ class Prover:
                     self._changed.wait(_POLL_SECONDS)
                     continue
                 path[0].is_busy = True
-            search = self._attack if path[0].is_black else self._examine
+            search = self._attack if path[0].attacks else self._examine
             record = search(searcher, path[0], is_over)
             with self._changed:
                 record()
@@ -87,7 +85,7 @@ class Prover:
         is_hopeful = known[0] is None and not node.children
         strategy, moves = _search_attack(searcher, node, is_hopeful, must_stop)
         first = [move for move in known if move in moves]
-        # A move that won after another reply is a poor guess if this one is near Black's stones.
+        # A move that won after another reply is a poor guess if this one is near the attack.
         if known[0] is None and node.line[-1:] and _is_close(searcher, node):
             first = []
         ordered = [move for move in dict.fromkeys(first + moves) if move is not None]
@@ -125,33 +123,38 @@ class Prover:
 
 def _is_close(searcher: Searcher, node: Node) -> bool:
     row, column = divmod(node.line[-1], searcher.rules.columns)
-    black = (divmod(cell, searcher.rules.columns) for cell in node.line[::2])
-    return any(max(abs(row - y), abs(column - x)) <= 2 for y, x in black)
+    stones = (
+        divmod(cell, searcher.rules.columns) for cell in set(node.line[node.attacker :: 2]) - {PASS}
+    )
+    return any(max(abs(row - y), abs(column - x)) <= 2 for y, x in stones)
 
 
 def _search_attack(
     searcher: Searcher, node: Node, is_hopeful: bool, must_stop: MustStop
 ) -> tuple[int, list[int]]:
-    """Black's strategy, or why there is none, and Black's moves, best first."""
-    searcher.set_up(node.line, BLACK)
+    """The attacker's strategy, or why there is none, and the attacker's moves, best first."""
+    searcher.set_up(node.line, node.attacker)
     visits = _COMPLETE_VISITS if searcher.is_complete else _DEEP_VISITS if is_hopeful else 0
     strategy, block = searcher.attack(visits, must_stop), searcher.five(DEFENDER)
-    moves = searcher.ranked(ATTACKER, _BLACKS_CAUTION) if block is None else [block]
+    moves = searcher.ranked(ATTACKER, _ATTACKERS_CAUTION) if block is None else [block]
+    moves = [move for move in moves if not searcher.is_foul(move, ATTACKER)]
     if strategy <= 0 and block is None and searcher.wins_by_fours(DEFENDER):
         moves = [move for move in moves if not _is_refuted(searcher, (*node.line, move))]
     return strategy, moves
 
 
 def _search_threat(searcher: Searcher, node: Node, alike: list[Node], must_stop: MustStop) -> int:
-    """Black's strategy if White passed, or 0."""
-    searcher.set_up(node.line, BLACK)
+    """The attacker's strategy if the defender passed, or 0."""
+    searcher.set_up(node.line, node.attacker)
     known = [other.threat for other in alike if other.threat]
     return searcher.first_that_holds(known) or max(searcher.attack(_THREAT_VISITS, must_stop), 0)
 
 
 def _is_refuted(searcher: Searcher, line: Line) -> bool:
-    """Whether White, who is to move, wins by fours."""
-    searcher.set_up(line, BLACK)
+    """Whether the defender, who is to move, wins by fours, or draws for want of a legal move."""
+    searcher.set_up(line, 1 - len(line) % 2)
+    if all(searcher.is_foul(cell, DEFENDER) for cell in searcher.empty_cells()):
+        return True
     if searcher.five(ATTACKER) is not None:
         return searcher.five(DEFENDER) is not None
     return searcher.wins_by_fours(DEFENDER)
@@ -160,15 +163,17 @@ def _is_refuted(searcher: Searcher, line: Line) -> bool:
 def _answer_replies(
     searcher: Searcher, node: Node, count: int, known_wins: list[Node], must_stop: MustStop
 ) -> dict[int, int] | None:
-    """Answers to so many more of White's replies, best first. None if White has a refutation."""
+    """Answers to so many more replies, best first. None if the defender has a refutation."""
     if _is_refuted(searcher, node.line):
         return None
-    ranked = searcher.ranked(DEFENDER, _WHITES_CAUTION)
-    answers: dict[int, int] = {}
+    ranked = searcher.ranked(DEFENDER, _DEFENDERS_CAUTION)
+    # A foul loses on the spot, and the checker never asks for its answer.
+    answers = {cell: AT_ONCE for cell in ranked if searcher.is_foul(cell, DEFENDER)}
     recent = [step for step in dict.fromkeys(node.answers[ranked[::-1]].tolist()) if step > 0]
     recent, still_open = recent or [node.threat or 0], 0
-    for reply in [cell for cell in ranked if node.answers[cell] == NOT_EXAMINED][:count]:
-        searcher.set_up((*node.line, reply), BLACK)
+    unexamined = (cell for cell in ranked if node.answers[cell] == NOT_EXAMINED)
+    for reply in [cell for cell in unexamined if cell not in answers][:count]:
+        searcher.set_up((*node.line, reply), node.attacker)
         alike = [step for other in known_wins if (step := int(other.answers[reply])) > 0]
         known = [*recent[:1], *alike, *recent[1:_RECENT_STRATEGIES]]
         found = searcher.first_that_holds(known)

@@ -10,36 +10,44 @@ import numpy as np
 
 from mustwin.core.errors import DamagedTableError
 from mustwin.gobang import tree_format
-from mustwin.gobang.rules.board import BLACK, Key, Line, Rules
+from mustwin.gobang.rules.board import BLACK, PASS, Key, Line, Rules
 from mustwin.gobang.threats.strategy import StrategyStore, are_well_formed
-from mustwin.gobang.tree_format import IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, WIN, Stored
+from mustwin.gobang.tree_format import (
+    FIRST_STEP,
+    IN_THE_TREE,
+    NO_WIN,
+    NOT_EXAMINED,
+    UNKNOWN,
+    WIN,
+    Stored,
+)
 
 
 class Node:
-    """Black needs one child or a `strategy`. Against White it needs `answers` to all replies."""
+    """Where it `attacks`, the attacker needs one child or a `strategy`, and else all `answers`."""
 
     __slots__ = (
         *("answers", "children", "cost", "is_busy", "line", "result", "strategy", "unexamined"),
-        *("untried", "threat"),
+        *("attacks", "empty", "untried", "threat"),
     )
 
-    def __init__(self, line: Line, cells: int) -> None:
+    def __init__(self, line: Line, cells: int, attacker: int) -> None:
         self.line, self.result, self.strategy = line, UNKNOWN, 0
         self.children: dict[int, Node] = {}
-        self.answers = np.zeros(0 if self.is_black else cells, np.int32)
-        self.unexamined = cells - len(line)
-        self.untried: list[int] | None = None  # Black's moves, worst first, once it is searched.
-        self.threat: int | None = None  # Black's strategy if White passed, or 0, once sought.
+        self.attacks = len(line) % 2 == attacker
+        self.answers = np.zeros(0 if self.attacks else cells, np.int32)
+        self.unexamined = self.empty = cells - len(line) + line.count(PASS)
+        self.untried: list[int] | None = None  # Moves, worst first, once it is searched.
+        self.threat: int | None = None  # The strategy if the defender passed, or 0, once sought.
         self.cost, self.is_busy = 1.0, False
 
     @property
-    def is_black(self) -> bool:
-        """Whether Black is to move."""
-        return len(self.line) % 2 == BLACK
+    def attacker(self) -> int:
+        return (len(self.line) + (not self.attacks)) % 2
 
     @property
     def examined(self) -> int:
-        return len(self.answers) - len(self.line) - self.unexamined
+        return self.empty - self.unexamined
 
     def answer(self, reply: int, answer: int) -> None:
         self.unexamined += (answer == NOT_EXAMINED) - int(self.answers[reply] == NOT_EXAMINED)
@@ -50,25 +58,25 @@ class Node:
         if self.result != UNKNOWN:
             return
         results = {child.result for child in self.children.values()}
-        if self.is_black:
+        if self.attacks:
             is_won = self.strategy > 0 or WIN in results
             is_lost = self.untried == [] and UNKNOWN not in results
         else:
-            is_lost = NO_WIN in results or len(self.line) == len(self.answers)  # A full board.
+            is_lost = NO_WIN in results or not self.empty
             is_won = not (is_lost or self.unexamined or UNKNOWN in results)
         self.result = WIN if is_won else NO_WIN if is_lost else UNKNOWN
 
     def kept_children(self) -> dict[int, "Node"]:
-        """Once Black has a win, its other tries are of no use."""
-        if not self.is_black or self.result != WIN:
+        """Once the attacker has a win, its other tries are of no use."""
+        if not self.attacks or self.result != WIN:
             return self.children
         won = [pair for pair in self.children.items() if pair[1].result == WIN]
         return dict(won[: not self.strategy])
 
 
 class Tree:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.store, self.seconds = rules, StrategyStore(), 0.0
+    def __init__(self, rules: Rules, attacker: int = BLACK) -> None:
+        self.rules, self.attacker, self.store, self.seconds = rules, attacker, StrategyStore(), 0.0
         self.roots: list[Line] = []  # All that they lead to is kept.
         self.nodes: dict[Key, Node] = {}
 
@@ -77,10 +85,23 @@ class Tree:
 
     def node_of(self, line: Line) -> Node:
         key = self.rules.key(line)
-        return self.nodes.get(key) or self.nodes.setdefault(key, Node(line, self.rules.cells))
+        if key not in self.nodes:
+            self.nodes[key] = Node(line, self.rules.cells, self.attacker)
+        return self.nodes[key]
+
+    def add_root(self, line: Line) -> Node:
+        if self.rules.key(line) not in map(self.rules.key, self.roots):
+            self.roots.append(line)
+        return self.node_of(line)
+
+    def prove_by(self, line: Line, strategy: int) -> None:
+        """The attacker is to move, and the strategy has the cells of this line."""
+        node = self.node_of(line)
+        node.line, node.children, node.strategy, node.result = line, {}, strategy, WIN
+        self.settle_all()
 
     def link(self, node: Node, move: int) -> Node:
-        if not node.is_black:
+        if not node.attacks:
             node.answer(move, IN_THE_TREE)
         child = node.children[move] = self.node_of((*node.line, move))
         return child
@@ -98,22 +119,35 @@ class Tree:
         for node in sorted(self.nodes.values(), key=lambda node: len(node.line), reverse=True):
             node.settle()
 
+    def adopt(self, proved: "Tree") -> None:
+        """Takes over the nodes of a tree of wins alone. That tree is shared, and never changed."""
+        self.store, shift = proved.store.followed_by(self.store)
+        for node in self.nodes.values():
+            node.answers = node.answers + np.int32(shift) * (node.answers >= FIRST_STEP)
+            node.strategy, node.threat = node.strategy + shift * (node.strategy >= FIRST_STEP), None
+        own, self.nodes = self.nodes, self.nodes | proved.nodes
+        successors = {node: self.nodes[key] for key, node in own.items()}
+        for node in own.values():
+            node.children = {move: successors[child] for move, child in node.children.items()}
+        self.settle_all()
+
     def stored(self) -> Stored:
         nodes = list(self.below([self.node_of(root) for root in self.roots]))
-        black, white = [n for n in nodes if n.is_black], [n for n in nodes if not n.is_black]
-        strategies = np.array([node.strategy for node in black], np.int32)
-        references = np.concatenate([strategies, *(node.answers for node in white)])
+        attacks, defences = [n for n in nodes if n.attacks], [n for n in nodes if not n.attacks]
+        strategies = np.array([node.strategy for node in attacks], np.int32)
+        references = np.concatenate([strategies, *(node.answers for node in defences)])
         words = self.store.compacted(references)
         return Stored(
             self.rules,
             self.seconds,
             list(self.roots),
-            [node.line for node in black + white],
-            np.array([node.result for node in black + white], np.uint8),
-            [tuple(node.kept_children()) for node in black],
-            references[: len(black)],
-            references[len(black) :].reshape(len(white), self.rules.cells),
+            [node.line for node in attacks + defences],
+            np.array([node.result for node in attacks + defences], np.uint8),
+            [tuple(node.kept_children()) for node in attacks],
+            references[: len(attacks)],
+            references[len(attacks) :].reshape(len(defences), self.rules.cells),
             words,
+            self.attacker,
         )
 
 
@@ -123,7 +157,7 @@ def load_tree(path: Path) -> Tree:
     scratch = np.zeros(len(stored.words), np.bool)
     if not are_well_formed(stored.words, references, stored.rules.cells, scratch):
         raise DamagedTableError(f"{path} is damaged: its strategies do not fit together.")
-    tree, black = Tree(stored.rules), len(stored.moves)
+    tree, attacks = Tree(stored.rules, stored.attacker), len(stored.moves)
     tree.store, tree.seconds, tree.roots = StrategyStore(stored.words), stored.seconds, stored.roots
     nodes = [tree.node_of(line) for line in stored.lines]
     for node, result in zip(nodes, stored.results.tolist(), strict=True):
@@ -132,7 +166,7 @@ def load_tree(path: Path) -> Tree:
         node.strategy = strategy
         for move in moves:
             tree.link(node, move)
-    for node, answers in zip(nodes[black:], stored.answers, strict=True):
+    for node, answers in zip(nodes[attacks:], stored.answers, strict=True):
         node.answers = answers
         node.unexamined -= int(np.count_nonzero(answers))
         for reply in np.flatnonzero(answers == IN_THE_TREE).tolist():

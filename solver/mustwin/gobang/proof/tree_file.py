@@ -1,6 +1,7 @@
 """A run of the prover on a tree's file: locking it, saving as the proof grows, and reporting."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,29 +14,59 @@ from mustwin.core.progress import say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import saving_regularly
 from mustwin.gobang.proof import SHIPPED_TREE
+from mustwin.gobang.proof.lookup import place_of
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree, load_tree
-from mustwin.gobang.rules.board import Line, Rule, Rules
-from mustwin.gobang.tree_format import RESULT_NAMES, WIN, write_tree
+from mustwin.gobang.rules.board import BLACK, COLOUR_NAMES, Line, Rules
+from mustwin.gobang.rules.position import Position
+from mustwin.gobang.tree_format import AT_ONCE, MOVE, RESULT_NAMES, WIN, write_tree
 
 _SECONDS_BETWEEN_LINES = 20
 
 
 @contextlib.contextmanager
-def opened(path: Path | None, rules: Rules) -> Iterator[Tree]:
-    """A new tree, unless the file exists."""
-    if rules.rule == Rule.RENJU:
-        raise BadInputError("Renju is for matches and play. Proofs are for freestyle and exact.")
+def opened(path: Path | None, rules: Rules, attacker: int | None = None) -> Iterator[Tree]:
+    """A new tree, unless the file exists. A new one has Black's wins, unless told."""
     if path is None:
-        yield Tree(rules)
+        yield Tree(rules, attacker or BLACK)
         return
     if path == SHIPPED_TREE:
         raise BadInputError(f"The shipped tree is not changed. Copy {path}, and name the copy.")
     with only_holder(path.with_name(f".{path.name}.lock"), f"Another run is changing {path}."):
-        tree = load_tree(path) if path.exists() else Tree(rules)
-        if tree.rules != rules:
-            raise BadInputError(f"{path} is a tree for {tree.rules}, not for {rules}.")
+        tree = load_tree(path) if path.exists() else Tree(rules, attacker or BLACK)
+        require_rules(tree, path, rules)
+        if attacker not in (None, tree.attacker):
+            side = COLOUR_NAMES[tree.attacker].title()
+            raise BadInputError(
+                f"{path} holds {side}'s wins. Name another file for the other side's."
+            )
         yield tree
+
+
+def require_rules(tree: Tree, path: Path, rules: Rules) -> None:
+    if tree.rules != rules:
+        raise BadInputError(f"{path} is a tree for {tree.rules}, not for {rules}.")
+
+
+@functools.cache
+def shipped_tree() -> Tree:
+    return load_tree(SHIPPED_TREE)
+
+
+def shipped_may_help(rules: Rules, attacker: int, line: Line) -> bool:
+    """Without loading it, which takes a second."""
+    return (rules, attacker) == (Rules(), BLACK) and (not line or rules.cells // 2 in line[::2])
+
+
+def adopt_shipped(tree: Tree, line: Line) -> None:
+    """Only what the tree's own lines lead to will be saved."""
+    tree.adopt(shipped_tree())
+    place = place_of(shipped_tree(), Position(tree.rules, line))
+    if place is None or place.move is None or tree.node_of(line).result == WIN:
+        return
+    # Within a leaf it needs a node of its own, which no step suits in the middle of forced blocks.
+    if place.step == AT_ONCE or tree.store.words[place.step + MOVE] == place.image[place.move]:
+        tree.prove_by(tuple(place.image[cell] for cell in line), place.step)
 
 
 def prove(

@@ -1,1 +1,1 @@
-"""Boards, positions, renju and .psq records, written plainly. Neighbours use all but `renju`."""
+"""Boards, positions and renju, written plainly, and `fouls`. Neighbours use all but `renju`."""

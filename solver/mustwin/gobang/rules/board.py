@@ -2,6 +2,8 @@
 
 import enum
 import functools
+import itertools
+import numbers
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,6 +18,7 @@ COLUMN_NAMES = "abcdefghijklmnopqrst"
 DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))
 BLACK, WHITE = 0, 1
 COLOUR_NAMES = ("black", "white")
+PASS = -2  # In a line. Stones that were set up need it, unless their numbers fit the turn.
 
 Line = tuple[int, ...]  # Cells in the order of play, Black first.
 Key = tuple[Line, Line]  # Black's cells and White's, sorted.
@@ -56,6 +59,8 @@ class Rules(NamedTuple):
         return self.cell_at(column + distance * direction[0], row + distance * direction[1])
 
     def name(self, cell: int) -> str:
+        if cell == PASS:
+            return "pass"
         return f"{COLUMN_NAMES[cell % self.columns]}{cell // self.columns + 1}"
 
     def text(self, line: Iterable[int]) -> str:
@@ -88,6 +93,18 @@ def stones_of(line: Line | list[int]) -> Key:
     return tuple(sorted(line[::2])), tuple(sorted(line[1::2]))
 
 
+def line_of(black: Iterable[int], white: Iterable[int], mover: int) -> Line:
+    """A line that sets these stones up, with as few passes as leave `mover` to move."""
+    turns = itertools.zip_longest(sorted(black), sorted(white), fillvalue=PASS)
+    return with_mover(tuple(itertools.chain(*turns)), mover)
+
+
+def with_mover(line: Line, mover: int) -> Line:
+    if len(line) % 2 == mover:
+        return line
+    return line[:-1] if line[-1:] == (PASS,) else (*line, PASS)
+
+
 def checked_rules(board: str, k: int, rule: Rule) -> Rules:
     match = re.fullmatch(r"([0-9]{1,3})(?:[x*\xd7]([0-9]{1,3}))?", "".join(board.lower().split()))
     sides = [int(match[1]), int(match[2] or match[1])] if match else [0]
@@ -96,16 +113,19 @@ def checked_rules(board: str, k: int, rule: Rule) -> Rules:
             f"{quoted(board)} is not a board: write columns x rows, from 1x1 to "
             f"{MOST_SIDE}x{MOST_SIDE}."
         )
-    if not LEAST_K <= k <= MOST_K:
+    if not (isinstance(k, numbers.Integral) and LEAST_K <= int(k) <= MOST_K):
         raise BadInputError(f"k is {LEAST_K} to {MOST_K}, not {k}.")
     if rule == Rule.RENJU and k != 5:
         raise BadInputError("Renju is played with k = 5.")
-    return Rules(sides[0], sides[1], k, rule)
+    return Rules(sides[0], sides[1], int(k), rule)
 
 
 @functools.cache
 def symmetries(rules: Rules) -> list[list[int]]:
-    """For each, where it takes every cell. The identity is first."""
+    """For each, where it takes every cell. The identity is first.
+
+    Each list ends in two more entries, so that the negative index PASS leads to itself.
+    """
     last_column, last_row = rules.columns - 1, rules.rows - 1
     places = [(cell % rules.columns, cell // rules.columns) for cell in range(rules.cells)]
     flips = [
@@ -114,7 +134,7 @@ def symmetries(rules: Rules) -> list[list[int]]:
         for down in (False, True)
     ]
     turned = [[(y, x) for x, y in flip] for flip in flips] if last_column == last_row else []
-    return [[y * rules.columns + x for x, y in image] for image in flips + turned]
+    return [[*(y * rules.columns + x for x, y in image), PASS, PASS] for image in flips + turned]
 
 
 class Window(NamedTuple):
@@ -135,4 +155,13 @@ def windows(rules: Rules) -> list[Window]:
             cells = tuple(cell for cell in inside if cell is not None)
             if len(cells) == rules.k:
                 found.append(Window(cells, tuple(c for c in (before, after) if c is not None)))
+    return found
+
+
+@functools.cache
+def windows_through(rules: Rules) -> list[list[frozenset[int]]]:
+    found: list[list[frozenset[int]]] = [[] for _ in range(rules.cells)]
+    for window in windows(rules):
+        for cell in window.cells:
+            found[cell].append(frozenset(window.cells))
     return found

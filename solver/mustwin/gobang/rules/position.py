@@ -9,9 +9,11 @@ from mustwin.gobang.rules.board import (
     COLOUR_NAMES,
     COLUMN_NAMES,
     DIRECTIONS,
+    PASS,
     Line,
     Rule,
     Rules,
+    windows_through,
 )
 from mustwin.gobang.rules.renju import foul, run_length
 
@@ -21,23 +23,48 @@ class Position:
     rules: Rules
     line: Line = ()
 
+    @classmethod
+    def set_up(cls, rules: Rules, line: Line) -> "Position":
+        """Unlike `play`, it overlooks fouls on the way, as a puzzle's stones come in any order."""
+        position, seen = cls(rules, line), set()
+        for number, cell in enumerate(line, 1):
+            if cell in seen and cell != PASS:
+                raise BadInputError(f"Move {number} is illegal: {rules.name(cell)} is taken.")
+            seen.add(cell)
+        before = position if position.winner is None else cls(rules, line[:-1])
+        for colour, own in enumerate(before.stones):
+            if any(before.completes_row(cell, colour) for cell in own):
+                raise GameOverError(f"The game is over: {COLOUR_NAMES[colour]} has already won.")
+        return position
+
     @property
     def mover(self) -> int:
         return len(self.line) % 2
 
     @cached_property
     def stones(self) -> tuple[frozenset[int], frozenset[int]]:
-        return frozenset(self.line[::2]), frozenset(self.line[1::2])
+        return frozenset(self.line[::2]) - {PASS}, frozenset(self.line[1::2]) - {PASS}
 
     def completes_row(self, cell: int, colour: int) -> bool:
         rules, own = self.rules, self.stones[colour]
         lengths = [run_length(rules, own, cell, direction) for direction in DIRECTIONS]
         return rules.k in lengths if rules.needs_exactly_k(colour) else max(lengths) >= rules.k
 
+    def five(self, colour: int, beside: int | None = None) -> int | None:
+        """An empty cell that would complete that side's row, if need be one `beside` this stone."""
+        own, through = self.stones[colour], windows_through(self.rules)
+        for stone in sorted(own) if beside is None else [beside]:
+            for window in through[stone]:
+                if len(gaps := window - own) == 1 and not gaps & self.stones[1 - colour]:
+                    (gap,) = gaps
+                    if self.completes_row(gap, colour):
+                        return gap
+        return None
+
     @cached_property
     def winner(self) -> int | None:
-        last = 1 - self.mover
-        return last if self.line and self.completes_row(self.line[-1], last) else None
+        side, cell = 1 - self.mover, self.line[-1] if self.line else PASS
+        return side if cell != PASS and self.completes_row(cell, side) else None
 
     @property
     def is_over(self) -> bool:
@@ -48,6 +75,8 @@ class Position:
         black, white = self.stones
         if self.winner is not None:
             return f"{COLOUR_NAMES[self.winner]} has already won"
+        if cell == PASS:
+            return "nobody may pass in a game"
         if cell in black or cell in white:
             return f"{self.rules.name(cell)} is taken"
         is_restricted = self.rules.rule == Rule.RENJU and self.mover == BLACK
@@ -66,8 +95,12 @@ class Position:
         for cell in cells:
             if rule := position.objection(cell):
                 raise BadInputError(f"Move {len(position.line) + 1} is illegal: {rule}.")
-            position = Position(self.rules, (*position.line, cell))
+            position = position.after(cell)
         return position
+
+    def after(self, cell: int) -> "Position":
+        """For a move that is known to be legal."""
+        return Position(self.rules, (*self.line, cell))
 
     def require_unfinished(self) -> None:
         if self.is_over:
@@ -86,3 +119,18 @@ class Position:
                 text = f"{text[:at]}[{text[at + 1]}]{text[at + 3 :]}"
             rows.append(f"{row + 1:2}{text}")
         return "\n".join([*rows, "   " + " ".join(COLUMN_NAMES[: rules.columns])])
+
+    def numbered(self, moves: Line) -> str:
+        """The board with further moves by their numbers, as in X1 and O2."""
+        rules = self.rules
+        marks = {cell: "XO"[colour] for colour, own in enumerate(self.stones) for cell in own}
+        marks |= {cell: f"{'XO'[(self.mover + n) % 2]}{n + 1}" for n, cell in enumerate(moves)}
+        width = max(map(len, [".", *marks.values()]))
+        rows = [
+            (str(row + 1), [marks.get(row * rules.columns + x, ".") for x in range(rules.columns)])
+            for row in reversed(range(rules.rows))
+        ]
+        return "\n".join(
+            f"{label:>2} {' '.join(mark.ljust(width) for mark in row)}".rstrip()
+            for label, row in [*rows, ("", COLUMN_NAMES[: rules.columns])]
+        )

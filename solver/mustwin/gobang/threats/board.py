@@ -13,12 +13,14 @@ import numpy as np
 from mustwin.core.jit import Numbers, Struct, as_int, field, inlined, subroutine
 from mustwin.core.simd import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang.rules.board import MOST_K, MOST_SIDE, Rules, windows
+from mustwin.gobang.rules.fouls import FOUL, LEGAL, judge
 
 ATTACKER, DEFENDER = 1, 16
 BOTH = ATTACKER + DEFENDER
 NONE = -1
 CELLS = MOST_SIDE**2
 MOST_FOURS = 16  # In one unbroken sequence.
+FAILURES = 1 << 16
 
 _WINDOWS = 4 * CELLS
 _BEYOND = CELLS  # Stands for all cells beyond the edge, and stays empty.
@@ -26,7 +28,10 @@ _BEYOND = CELLS  # Stands for all cells beyond the edge, and stays empty.
 
 class Board(Struct):
     size: int  # In cells.
+    columns: int
+    rows: int
     k: int
+    restricted: int  # The side that can commit fouls, or 0.
     windows: int
     key: int  # The Zobrist hash of the stones.
     empty: int  # The number of empty cells.
@@ -34,6 +39,10 @@ class Board(Struct):
     stamp: int  # New for each list of cells.
     fours_left: int  # That the VCF search may still try.
     was_cut: int  # Whether it met its limit of depth.
+    jumps: int  # How many of its fours may fail to use the one before. See `is_thorough`.
+    gave_up: int  # Whether one has ever ended at a limit.
+    notes_cells: int  # A stamp while it fills in `is_noted`, and else 0.
+    work: int  # So far, in fours that were tried.
     steps_left: int  # That the simulation of a strategy may still play.
     most_steps: int
     visited: int
@@ -47,6 +56,8 @@ class Board(Struct):
     window_ends: Numbers = field("u2", (_WINDOWS, 2))  # The cells just before and after.
     codes: Numbers = field("i8", (2, CELLS))  # Zobrist's, by side >> 4 and cell.
     line: Numbers = field("i8", 2 * MOST_FOURS)  # The last VCF: fours and their blocks in turn.
+    is_noted: Numbers = field("u1", CELLS)  # Where one more stone might have made a VCF succeed.
+    failures: Numbers = field("i8", FAILURES)  # Keys where a thorough VCF search found nothing.
     marks: Numbers = field("i8", (MOST_FOURS + 1, CELLS))  # Stamps, so no cell is listed twice.
     stack: Numbers = field("i8", 2 * CELLS * CELLS)  # Lists of cells, one a level of recursion.
 
@@ -70,6 +81,8 @@ def _geometry(rules: Rules) -> dict[str, Any]:
     return {
         "size": rules.cells,
         "empty": rules.cells,
+        "columns": rules.columns,
+        "rows": rules.rows,
         "k": rules.k,
         "windows": len(windows(rules)),
         "counts": 255 * (np.arange(_WINDOWS) >= len(windows(rules))),
@@ -85,6 +98,42 @@ def _geometry(rules: Rules) -> dict[str, Any]:
 def windows_with(board: Board, first: int, content: int) -> Any:
     """A bit for each of the 64 windows from `first` on."""
     return bytes_equal_to(start_of(board.counts), first, content)
+
+
+@inlined
+def is_thorough(board: Board) -> bool:
+    return board.jumps >= MOST_FOURS
+
+
+@inlined
+def verdict_on(board: Board, cell: int, side: int) -> int:
+    return LEGAL if side != board.restricted else _verdict(board, as_int(cell), as_int(side))
+
+
+@subroutine
+def _verdict(board: Board, cell: int, side: int) -> int:
+    """Most moves lie in too few of Black's windows: each three has two, and each four one."""
+    twos = threes = fours = 0
+    for number in range(board.through_count[cell]):
+        content = board.counts[board.through[cell, number]]
+        twos, threes = twos + (content == 2 * side), threes + (content == 3 * side)
+        fours += content == 4 * side
+    if twos < 4 and threes < 2 and not fours:
+        return LEGAL
+    return judge(board.stones, (board.columns, board.rows, side, as_int(0)), cell)
+
+
+@inlined
+def is_foul(board: Board, cell: int, side: int) -> bool:
+    return cell != NONE and verdict_on(board, cell, side) == FOUL
+
+
+@subroutine
+def can_move(board: Board, side: int) -> bool:
+    for cell in range(board.size):
+        if board.stones[cell] == 0 and not is_foul(board, cell, side):
+            return True
+    return False
 
 
 @subroutine

@@ -2,6 +2,7 @@
 
 from mustwin.core.jit import Array, Numbers, as_int, compiled, inlined, subroutine
 from mustwin.core.simd import lowest_bit
+from mustwin.gobang.rules.board import PASS
 from mustwin.gobang.threats.board import BOTH, MOST_FOURS, Board, windows_with
 
 
@@ -12,7 +13,8 @@ def set_up(boards: Array[Board], line: Numbers, first_side: int) -> None:
         if board.stones[cell]:
             undo_move(board, cell, as_int(board.stones[cell]))
     for ply in range(len(line)):
-        make_move(board, line[ply], BOTH - first_side if ply & 1 else first_side)
+        if line[ply] != PASS:
+            make_move(board, line[ply], BOTH - first_side if ply & 1 else first_side)
 
 
 @inlined

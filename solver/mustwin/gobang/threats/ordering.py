@@ -98,6 +98,8 @@ def difficulty(board: Board) -> float:
 @subroutine
 def cannot_win(board: Board, side: int, has_the_move: bool) -> bool:
     """Whether the other side can block every window, by the criterion of Erdos and Selfridge."""
+    if board.restricted == BOTH - side:
+        return False
     potential = 0
     for stones in range(board.k):
         potential += windows_holding(board, side * stones) << stones

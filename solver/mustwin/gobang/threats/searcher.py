@@ -1,19 +1,29 @@
 """One thread's threat search, driven from Python."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mustwin.core.deadline import MustStop
-from mustwin.core.jit import Array, Numbers, compiled
-from mustwin.gobang.rules.board import BLACK, Line, Rules
-from mustwin.gobang.threats.board import ATTACKER, DEFENDER, NONE, Board, fives, new_board
+from mustwin.core.jit import Array, Numbers, as_int, compiled
+from mustwin.gobang.rules.board import BLACK, Line, Rule, Rules
+from mustwin.gobang.threats.board import (
+    ATTACKER,
+    CELLS,
+    DEFENDER,
+    MOST_FOURS,
+    NONE,
+    Board,
+    fives,
+    is_foul,
+    new_board,
+)
 from mustwin.gobang.threats.moves import set_up
 from mustwin.gobang.threats.ordering import list_merits
 from mustwin.gobang.threats.strategy import FULL, StrategyStore, Words, holds
 from mustwin.gobang.threats.vcf import find_fours
-from mustwin.gobang.threats.vct import Edge, Graph, Node, Tally, deepen, extract
+from mustwin.gobang.threats.vct import CELLS_IN_LINE, Edge, Graph, Node, Tally, deepen, extract
 from mustwin.gobang.tree_format import AT_ONCE
 
 # Instead of a strategy.
@@ -23,6 +33,17 @@ MOST_EMPTY_IF_COMPLETE = 32
 GRAPH_NODES = 1 << 21
 _VISITS_A_SLICE = 200  # A few milliseconds.
 _MOST_REPLAYED = 30_000_000  # Steps played times cells: a bound on the checker's work on a leaf.
+
+
+class Scope(NamedTuple):
+    """Which wins a search looks for."""
+
+    reach: int = MOST_FOURS  # The longest VCF that makes a move a threat. With 0, only fours are.
+    threats: int = CELLS  # The most of them before the last VCF.
+    moves: int = CELLS  # The same with that VCF.
+    growth: float = 0  # How much harder a position seems for each threat that led to it.
+    cells: int = CELLS_IN_LINE
+    jumps: int = 0  # How often a VCF may go on elsewhere. With MOST_FOURS, none is missed.
 
 
 class Searcher:
@@ -37,7 +58,9 @@ class Searcher:
         """`attacker` is a colour."""
         exact = self.rules.needs_exactly_k
         self.board["is_exact"][:2] = exact(attacker), exact(1 - attacker)
-        set_up(self.boards, np.array(line, np.int64), DEFENDER if attacker else ATTACKER)
+        black = DEFENDER if attacker else ATTACKER
+        self.board["restricted"] = black if self.rules.rule == Rule.RENJU else 0
+        set_up(self.boards, np.array(line, np.int64), black)
 
     @property
     def is_complete(self) -> bool:
@@ -46,6 +69,12 @@ class Searcher:
     def five(self, side: int) -> int | None:
         cell = _five(self.boards, side)
         return None if cell == NONE else cell
+
+    def empty_cells(self) -> list[int]:
+        return np.flatnonzero(self.board["stones"][: self.rules.cells] == 0).tolist()
+
+    def is_foul(self, cell: int, side: int) -> bool:
+        return side == self.board["restricted"] and _is_foul(self.boards, cell, side)
 
     def wins_by_fours(self, side: int) -> bool:
         """Whether that side would win by VCF, if it had the move."""
@@ -61,23 +90,38 @@ class Searcher:
     def first_that_holds(self, steps: Sequence[int]) -> int:
         return _first_that_holds(self.boards, self.store.words, np.array(steps, np.int64))
 
-    def attack(self, visits: int, must_stop: MustStop, guide: int = 0) -> int:
-        """The attacker's winning strategy, if it is to move, or else why there is none."""
-        graph, board, is_complete = self._graph, self.board, self.is_complete
-        buckets = min(1 << (8 * visits).bit_length(), len(graph.buckets))
-        graph.tally[0] = 1, 0, buckets, is_complete  # Node 0 stands for none.
+    def attack(
+        self, visits: int, must_stop: MustStop, guide: int = 0, scope: Scope | None = None
+    ) -> int:
+        """The attacker's winning strategy, if it is to move, or else why there is none.
+
+        Without a `scope`, all moves are tried once few cells are left.
+        """
+        is_complete, scope = self.is_complete and not scope, scope or Scope()
+        self.board["jumps"], self.board["gave_up"] = scope.jumps, False
+        if scope.jumps >= MOST_FOURS:
+            self.board["failures"] = 0
+        self._graph.tally[0] = 1, 0, 0, is_complete, *scope[:-1]  # Node 0 stands for none.
+        try:
+            return self._attack(visits, must_stop, guide)
+        finally:
+            self.board["jumps"] = 0
+
+    def _attack(self, visits: int, must_stop: MustStop, guide: int) -> int:
+        graph, board, tally = self._graph, self.board, self._graph.tally[0]
+        buckets = tally["buckets"] = min(1 << (8 * visits).bit_length(), len(graph.buckets))
         graph.buckets[:buckets] = board["visited"] = board["limit"] = 0
         root = deepen(self.boards, graph, self.store.words, guide)
-        node = graph.nodes[root]
+        node, slowness = graph.nodes[root], 1 + board["jumps"]
         while node["proof"] and node["disproof"]:
             if board["visited"] >= visits or must_stop():
                 return NOT_FOUND
-            board["limit"] = min(board["visited"] + _VISITS_A_SLICE, visits)
+            board["limit"] = min(board["visited"] + _VISITS_A_SLICE // slowness, visits)
             deepen(self.boards, graph, self.store.words, guide)
             if not board["limit"]:  # The graph is full.
                 return NOT_FOUND
         if node["proof"]:
-            return CANNOT_WIN if is_complete else NO_THREATS_WIN
+            return CANNOT_WIN if tally["is_complete"] else NO_THREATS_WIN
         return int(node["step"]) or self._strategy_of(root)
 
     def _strategy_of(self, root: int) -> int:
@@ -96,6 +140,7 @@ def warm_up() -> None:
     searcher.attack(_VISITS_A_SLICE, lambda: False)
     searcher.wins_by_fours(ATTACKER)
     searcher.ranked(ATTACKER, 0)
+    _is_foul(searcher.boards, 0, ATTACKER)
 
 
 @compiled
@@ -104,8 +149,13 @@ def _five(boards: Array[Board], side: int) -> int:
 
 
 @compiled
+def _is_foul(boards: Array[Board], cell: int, side: int) -> bool:
+    return is_foul(boards[0], cell, side)
+
+
+@compiled
 def _has_fours(boards: Array[Board], side: int) -> bool:
-    return find_fours(boards[0], side) > 0
+    return find_fours(boards[0], side, as_int(MOST_FOURS)) > 0
 
 
 @compiled

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 
 from mustwin.core.jit import Numbers, as_int, compiled, inlined, subroutine
 from mustwin.gobang.threats import moves
-from mustwin.gobang.threats.board import ATTACKER, DEFENDER, MOST_FOURS, NONE, Board, fives
+from mustwin.gobang.threats.board import (
+    ATTACKER,
+    DEFENDER,
+    MOST_FOURS,
+    NONE,
+    Board,
+    can_move,
+    fives,
+    is_foul,
+)
 from mustwin.gobang.threats.vcf import list_spoilers
 from mustwin.gobang.tree_format import AT_ONCE, DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
@@ -38,6 +47,20 @@ class StrategyStore:
         _index_all(words, self.index)
         self.words = words
 
+    def followed_by(self, other: "StrategyStore") -> tuple["StrategyStore", int]:
+        """A store of both, and how far the other's steps have moved in it."""
+        start = int(self.words[0])
+        words = np.concatenate([self.words[:start], other.words[FIRST_STEP : other.words[0]]])
+        words[0] = len(words)
+        _shift_references(words, start)
+        return StrategyStore(words), start - FIRST_STEP
+
+    def lengths(self) -> Words:
+        """For each step, the most moves that the attacker makes from it, by the listed replies."""
+        lengths = np.zeros(self.words[0], np.int32)
+        _measure(self.words, lengths)
+        return lengths
+
     def compacted(self, references: NDArray[np.int32]) -> Words:
         """Only the steps that are in use. The references are changed to match."""
         with self.lock:
@@ -60,15 +83,15 @@ def holds(board: Board, words: Words, step: int) -> bool:
 @compiled
 def _holds(board: Board, words: Words, step: int, move: int) -> bool:
     board.steps_left -= 1
-    if board.stones[move] or board.steps_left < 0:
+    if board.stones[move] or board.steps_left < 0 or is_foul(board, move, ATTACKER):
         return False
     moves.make_move(board, move, ATTACKER)
     start, wins = board.top, False
-    if fives(board, DEFENDER)[0] == NONE:
+    if fives(board, DEFENDER)[0] == NONE and can_move(board, as_int(DEFENDER)):
         wins = _list_replies(board, words, step)
     for number in range(start, board.top):
-        if wins:
-            reply = board.stack[number]
+        reply = board.stack[number]
+        if wins and not is_foul(board, reply, DEFENDER):
             moves.make_move(board, reply, DEFENDER)
             after, counter = listed_after(words, step, reply), fives(board, DEFENDER)[0]
             if after == 0 and counter != NONE:
@@ -93,7 +116,7 @@ def _list_replies(board: Board, words: Words, step: int) -> bool:
         return True
     if words[step + DEFAULT] == 0:
         moves.list_empty_cells(board)
-        return bool(board.empty > 0)
+        return True
     # A listed reply takes its own step, even where the default would do.
     for pair in range(step + FIRST_PAIR, step + _length(words, step), 2):
         if board.stones[words[pair]] == 0:
@@ -191,6 +214,26 @@ def _index_all(words: Words, index: Words) -> None:
     step = as_int(FIRST_STEP)
     while step < words[0]:
         _indexed(words, index, step)
+        step += _length(words, step)
+
+
+@compiled
+def _shift_references(words: Words, start: int) -> None:
+    step = start
+    while step < len(words):
+        for number in range(_length(words, step)):
+            if _is_reference(number) and words[step + number] >= FIRST_STEP:
+                words[step + number] += start - FIRST_STEP
+        step += _length(words, step)
+
+
+@compiled
+def _measure(words: Words, lengths: Words) -> None:
+    step = as_int(FIRST_STEP)
+    while step < len(lengths):
+        for number in range(_length(words, step)):
+            if _is_reference(number):
+                lengths[step] = max(lengths[step], lengths[words[step + number]] + 1)
         step += _length(words, step)
 
 

@@ -29,19 +29,34 @@ tries every move, shows that none does. Both trust 63-bit hashes. Guides and gue
 work.
 """
 
+import math
 from typing import NamedTuple
 
 from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field, inlined, subroutine
 from mustwin.gobang.threats import moves
-from mustwin.gobang.threats.board import ATTACKER, CELLS, DEFENDER, NONE, Board, fives
+from mustwin.gobang.threats.board import (
+    ATTACKER,
+    CELLS,
+    DEFENDER,
+    MOST_FOURS,
+    NONE,
+    Board,
+    can_move,
+    fives,
+    is_foul,
+)
 from mustwin.gobang.threats.ordering import cannot_win, difficulty
 from mustwin.gobang.threats.strategy import FULL, Words, add_step, holds, listed_after
-from mustwin.gobang.threats.vcf import find_fours, list_spoilers
+from mustwin.gobang.threats.vcf import find_fours, list_spoilers, list_threats
 from mustwin.gobang.tree_format import AT_ONCE, MOVE
 
 INFINITE = 1 << 40
 UNEXPANDED = -1
+# Where to look for threats: in line with two stones, wherever a VCF could use them, or everywhere.
+CELLS_IN_LINE, USEFUL_CELLS, ALL_CELLS = range(3)
 _UNIT = 64  # The proof number of an ordinary position.
+_MOST_GUESS = 1e9
+_WORK_A_VISIT = 100  # Beside its VCF searches, as so many fours.
 _REPLIES_TO_A_FOUR = 2  # A four has one reply, but is rated as if more: most fours lead nowhere.
 
 
@@ -54,6 +69,7 @@ class Node(Struct):
     next_in_bucket: int = field("i4")
     guide: int = field("i4")  # A step that won in a similar position, to try first.
     step: int = field("i4")  # One that is known to win here.
+    depth: int = field("i4")  # The attacker's moves from the root, apart from forced blocks.
 
 
 class Edge(Struct):
@@ -66,6 +82,11 @@ class Tally(Struct):
     edges: int
     buckets: int
     is_complete: bool
+    reach: int  # These are the members of a `Scope`.
+    threats: int
+    moves: int
+    growth: float = field("f8")
+    cells: int
 
 
 class Graph(NamedTuple):
@@ -82,7 +103,7 @@ def deepen(boards: Array[Board], graph: Graph, words: Words, guide: int) -> int:
     It also makes that node, because a second entry would compile most of the search again.
     """
     board = boards[0]
-    root = _node_for(board, graph, words, ATTACKER, guide)
+    root = _node_for(board, graph, words, ATTACKER, guide, as_int(0))
     if board.visited < board.limit:
         _visit(board, graph, words, root, ATTACKER, (as_int(INFINITE), as_int(INFINITE)))
     return root
@@ -132,11 +153,14 @@ def _visit(
 @subroutine
 def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> None:
     tally, top, other = graph.tally[0], board.top, ATTACKER + DEFENDER - side
-    board.visited += 1
-    is_forced = _list_moves(board, side, tally.is_complete)
+    board.visited, board.work = board.visited + 1, board.work + _WORK_A_VISIT
+    is_forced = _list_moves(board, tally, node, side)
+    depth = as_int(node.depth + (side == ATTACKER and not is_forced))
     node.first_edge, node.edges = tally.edges, 0
     for number in range(top, board.top):
         move, guide = board.stack[number], as_int(node.guide)
+        if is_foul(board, move, side):
+            continue
         moves.make_move(board, move, side)
         if guide and side == ATTACKER and not is_forced and words[guide + MOVE] != move:
             guide = 0
@@ -144,7 +168,7 @@ def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> 
             # If the reply is a four that the guide does not list, keep the guide for the block.
             is_four = fives(board, DEFENDER)[0] != NONE
             guide = listed_after(words, guide, move) or guide * is_four
-        child = _node_for(board, graph, words, other, guide)
+        child = _node_for(board, graph, words, other, guide, depth)
         moves.undo_move(board, move, side)
         wanted, unwanted = graph.nodes[child].proof, graph.nodes[child].disproof
         if side == DEFENDER or unwanted:
@@ -156,25 +180,39 @@ def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> 
 
 
 @inlined
-def _list_moves(board: Board, side: int, is_complete: bool) -> bool:
+def _list_moves(board: Board, tally: Tally, node: Node, side: int) -> bool:
     """Returns whether the move is forced."""
     block = fives(board, ATTACKER + DEFENDER - side)[0]
-    length = find_fours(board, as_int(ATTACKER)) if block == NONE and side == DEFENDER else 0
+    length = _threat(board, tally, node) if block == NONE and side == DEFENDER else 0
     moves.begin_list(board)
     if block != NONE:
         moves.add_to_list(board, block)
     elif length:
         list_spoilers(board, length)
-    elif is_complete:
+    elif tally.is_complete or tally.cells == ALL_CELLS:
         moves.list_empty_cells(board)
+    elif tally.cells == USEFUL_CELLS:
+        list_threats(board, min(tally.reach, tally.moves - node.depth))
     else:
         moves.list_gaps(board, ATTACKER * (board.k - 2))
-        moves.list_gaps(board, ATTACKER * (board.k - 3))
+        if tally.reach:
+            moves.list_gaps(board, ATTACKER * (board.k - 3))
     return block != NONE
 
 
+@inlined
+def _threat(board: Board, tally: Tally, node: Node) -> int:
+    """The attacker's VCF if the defender passed, as far as it counts as a threat."""
+    return find_fours(board, as_int(ATTACKER), min(tally.reach, tally.moves - node.depth))
+
+
+@inlined
+def _finish(board: Board, tally: Tally, node: Node) -> int:
+    return find_fours(board, as_int(ATTACKER), min(MOST_FOURS, tally.moves - node.depth))
+
+
 @subroutine
-def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int) -> int:
+def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, depth: int) -> int:
     tally = graph.tally[0]
     bucket = board.key & tally.buckets - 1
     number = as_int(graph.buckets[bucket])
@@ -185,10 +223,11 @@ def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int) -
     number = tally.nodes
     node = graph.nodes[number]
     node.key, node.edges, node.guide, node.step = board.key, UNEXPANDED, guide, 0
+    node.depth = depth
     if side == ATTACKER:
-        proof, disproof = _before_attack(board, words, node, tally.is_complete)
+        proof, disproof = _before_attack(board, words, tally, node)
     else:
-        proof, disproof = _before_defence(board, guide, tally.is_complete)
+        proof, disproof = _before_defence(board, tally, node)
     node.proof, node.disproof = proof, disproof
     node.next_in_bucket, graph.buckets[bucket] = graph.buckets[bucket], number
     tally.nodes += 1
@@ -196,55 +235,66 @@ def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int) -
 
 
 @inlined
-def _before_attack(board: Board, words: Words, node: Node, is_complete: bool) -> tuple[int, int]:
+def _before_attack(board: Board, words: Words, tally: Tally, node: Node) -> tuple[int, int]:
     """A new OR node's proof and disproof numbers. `_before_defence` gives an AND node's."""
+    block, other = fives(board, DEFENDER)
     if fives(board, ATTACKER)[0] != NONE:
         node.step = AT_ONCE
-    elif fives(board, DEFENDER)[1] != NONE or (is_complete and cannot_win(board, ATTACKER, True)):
+    elif other != NONE or (tally.is_complete and cannot_win(board, ATTACKER, True)):
         return INFINITE, 0
-    elif not find_fours(board, as_int(ATTACKER)):
-        if not holds(board, words, as_int(node.guide)):
-            return int(_UNIT * difficulty(board)) + 1, _UNIT
-        node.step = node.guide
+    elif not _finish(board, tally, node):
+        if holds(board, words, as_int(node.guide)):
+            node.step = node.guide
+        elif block == NONE and node.depth >= min(tally.threats, tally.moves - 1):
+            return INFINITE, 0
+        else:
+            return _guess(board, tally, node, 1), _UNIT
     return 0, INFINITE
 
 
 @inlined
-def _before_defence(board: Board, guide: int, is_complete: bool) -> tuple[int, int]:
-    block, other = fives(board, ATTACKER)
-    if fives(board, DEFENDER)[0] != NONE or board.empty == 0:
+def _before_defence(board: Board, tally: Tally, node: Node) -> tuple[int, int]:
+    (block, other), is_complete = fives(board, ATTACKER), tally.is_complete
+    if fives(board, DEFENDER)[0] != NONE or not can_move(board, as_int(DEFENDER)):
         return INFINITE, 0
-    if other != NONE:
+    if other != NONE or is_foul(board, block, DEFENDER):
         return 0, INFINITE
     if is_complete and cannot_win(board, ATTACKER, False):
         return INFINITE, 0
     replies = _REPLIES_TO_A_FOUR
     if block == NONE:
-        if is_complete and find_fours(board, as_int(DEFENDER)):
+        if is_complete and find_fours(board, as_int(DEFENDER), as_int(MOST_FOURS)):
             return INFINITE, 0
-        length = find_fours(board, as_int(ATTACKER))
+        length = _threat(board, tally, node)
         if length == 0 and not is_complete:
             return INFINITE, 0
         top = moves.begin_list(board)
         list_spoilers(board, length)
         replies, board.top = board.top - top if length else board.empty, top
-    return 1 if guide else int(_UNIT * replies * difficulty(board)) + 1, _UNIT
+    return 1 if node.guide else _guess(board, tally, node, replies), _UNIT
+
+
+@inlined
+def _guess(board: Board, tally: Tally, node: Node, replies: int) -> int:
+    work = _UNIT * replies * difficulty(board) * math.exp(tally.growth * node.depth)
+    return int(min(work, _MOST_GUESS)) + 1
 
 
 @compiled
 def extract(boards: Array[Board], graph: Graph, words: Words, index: Words, number: int) -> int:
     """Stores a proven OR node's strategy, and returns its first step. After FULL, call it again."""
-    board, node = boards[0], graph.nodes[number]
+    board, node, tally = boards[0], graph.nodes[number], graph.tally[0]
     if node.step > 0:
         return as_int(node.step)
     if node.edges == UNEXPANDED:
-        return _store_fours(board, words, index)
+        return _store_fours(board, words, index, _finish(board, tally, node))
     edge = node.first_edge
     while graph.nodes[graph.edges[edge].node].proof:
         edge += 1
     move, defence = as_int(graph.edges[edge].move), graph.nodes[graph.edges[edge].node]
     moves.make_move(board, move, ATTACKER)
-    default = _store_fours(board, words, index) if fives(board, ATTACKER)[0] == NONE else 0
+    is_four = fives(board, ATTACKER)[0] != NONE
+    default = _store_fours(board, words, index, 0 if is_four else _threat(board, tally, defence))
     top, is_full = board.top, default == FULL
     for edge in range(defence.first_edge, defence.first_edge + defence.edges):
         reply = as_int(graph.edges[edge].move)
@@ -264,10 +314,10 @@ def extract(boards: Array[Board], graph: Graph, words: Words, index: Words, numb
 
 
 @subroutine
-def _store_fours(board: Board, words: Words, index: Words) -> int:
-    """The attacker's win by fours, or 0 if there is none."""
+def _store_fours(board: Board, words: Words, index: Words, length: int) -> int:
+    """The strategy of the fours in `board.line`, or 0 if there are none."""
     step, pair = 0, board.stack[board.top : board.top + 2]
-    for ply in range(find_fours(board, as_int(ATTACKER)) - 1, -1, -1):
+    for ply in range(length - 1, -1, -1):
         pair[0], pair[1] = board.line[2 * ply + 1], step
         step = add_step(words, index, board.line[2 * ply], 0, pair[: 2 if step else 0])
         if step == FULL:

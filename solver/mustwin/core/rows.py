@@ -1,47 +1,56 @@
-"""`--file`: each row is answered as it comes."""
+"""`--file`: each row is answered as it comes, and a bad one does not stop the others."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO, Protocol, TypeVar
 
 from mustwin.core.cli import exit_status, print_json
-from mustwin.core.decoding import check_encoding
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.streaming import map_stream
-from mustwin.ewn.answer import Answer, Forecast
-from mustwin.ewn.records.position_file import Row, read_positions
 
 
-def rows_of(name: str, encoding: str | None, die_column: str | None) -> Iterator[Row]:
-    check_encoding(encoding)
+class _Numbered(Protocol):
+    @property
+    def line(self) -> int: ...
+
+
+Row = TypeVar("Row", bound=_Numbered)
+Result = TypeVar("Result")
+
+
+@contextlib.contextmanager
+def opened_input(name: str) -> Iterator[tuple[BinaryIO, str]]:
+    """A file and what messages call it. `-` is standard input."""
     if name == "-":
-        yield from read_positions(sys.stdin.buffer, "Standard input", _notify, encoding, die_column)
+        yield sys.stdin.buffer, "Standard input"
         return
     try:
         with Path(name).open("rb", buffering=0) as file:
-            yield from read_positions(file, name, _notify, encoding, die_column)
+            yield file, name
     except OSError as error:
         raise BadInputError(f"Cannot read {name}: {error.strerror}.") from error
 
 
 def print_rows(
     rows: Iterator[Row],
-    answer_to: Callable[[str, int | None], Answer | Forecast],
-    show: Callable[[Answer | Forecast], None],
+    answer_to: Callable[[Row], Result],
+    show: Callable[[Result], None],
     as_json: bool,
     jobs: int,
     is_standard_input: bool,
 ) -> int:
     """Returns the exit status."""
 
-    def attempt(row: Row) -> tuple[int, Answer | Forecast | MustwinError]:
+    def attempt(row: Row) -> tuple[int, Result | MustwinError]:
         try:
-            return row.line, BadInputError(row.fault) if row.fault else answer_to(row.text, row.die)
+            return row.line, answer_to(row)
         except MustwinError as error:
             return row.line, error
 
-    def results() -> Iterator[tuple[int, Answer | Forecast | MustwinError]]:
+    def results() -> Iterator[tuple[int, Result | MustwinError]]:
         # On Windows a DLL may not load while another thread waits for standard input.
         for line, result in map(attempt, rows if is_standard_input and os.name == "nt" else ()):
             yield line, result
@@ -58,10 +67,10 @@ def print_rows(
             if as_json:
                 print_json({"line": line, "error": str(result)})
             else:
-                _notify(f"Line {line}: {result}")
+                notify(f"Line {line}: {result}")
         sys.stdout.flush()
     return status
 
 
-def _notify(message: str) -> None:
+def notify(message: str) -> None:
     print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,61 @@
+"""A board as people type it, or as we print it. With its labels, a part of one will do."""
+
+import re
+from collections.abc import Iterator
+
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import quoted
+from mustwin.gobang.records.record import Game, Record
+from mustwin.gobang.rules.board import COLUMN_NAMES, Rules
+
+_BLACK, _WHITE = "xb@#\u25cf\u00d7\u9ed1\u26ab", "ow\u25cb\u25ef\u3007\u767d\u26aa"
+_EMPTY = r".,+\-_*\u00b7\u30fb\u2022\u5341\u2500-\u254b"
+_ROW = re.compile(rf"([0-9]{{0,2}}):?([{_BLACK}{_WHITE}{_EMPTY}]+)([0-9]{{0,2}})")
+_FRAME = re.compile(r"\+?[-=]{3,}\+?")
+_LEAST_SIDE = 3
+_GO_COLUMNS = "abcdefghjklmnopqrstu"  # Without i.
+
+
+def read_diagram(text: str, name: str) -> Record | None:
+    """None if it is no such text."""
+    bare = [re.sub(r"[\s\[\]()|\ufe0f]", "", row) for row in re.split(r"[\r\n/]", text.lower())]
+    rows = [row for row in bare if row]
+    if sum(bool(_ROW.fullmatch(row)) and len(row) >= _LEAST_SIDE for row in rows) < _LEAST_SIDE:
+        return None
+    letters = [row for row in (rows[0], rows[-1]) if row.isalpha() and _first_column(row) >= 0]
+    grid = [(row, _ROW.fullmatch(row)) for row in rows if row not in letters]
+    if _FRAME.fullmatch(grid[0][0]) and len(grid[0][0]) != len(grid[1][0].strip("0123456789")):
+        grid = [pair for pair in grid if pair[0] != grid[0][0]]
+    cells, labels = [], []
+    for row, match in grid:
+        if match is None:
+            raise BadInputError(f"{name}: {quoted(row)} is not a row of X, O and dots.")
+        cells.append(match[2])
+        labels.append(int(match[1] or match[3] or 0))
+    width, height = len(letters[0] if letters else cells[0]), len(cells)
+    for number, row in enumerate(cells, 1):
+        if len(row) != width:
+            raise BadInputError(
+                f"{name}: row {number} from the top has {len(row)} cells, not {width}."
+            )
+    ordered = list(range(min(labels), min(labels) + height))
+    if any(labels) and (ordered not in (labels, labels[::-1]) or not min(labels)):
+        raise BadInputError(f"{name}: the rows' numbers must run in order, from 1 or more.")
+    numbers = labels if any(labels) else list(range(height, 0, -1))
+    left = _first_column(letters[0]) if letters else 0
+
+    def games(rules: Rules) -> Iterator[Game]:
+        marks = {
+            rules.read_cell(f"{chr(ord('a') + left + x)}{number}"): mark
+            for number, row in zip(numbers, cells, strict=True)
+            for x, mark in enumerate(row)
+        }
+        black, white = ([c for c, mark in marks.items() if mark in own] for own in (_BLACK, _WHITE))
+        yield Game.of_stones(black, white)
+
+    board = f"{width}x{height}" if (left, min(numbers)) == (0, 1) else None
+    return Record(name, [games], board, fits_larger_boards=bool(letters) and any(labels))
+
+
+def _first_column(letters: str) -> int:
+    return 0 if _GO_COLUMNS.startswith(letters) else COLUMN_NAMES.find(letters)

@@ -1,0 +1,65 @@
+"""Piskvork's records: a header, and then one-based `x,y,milliseconds` lines, from the top left."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from mustwin.core.errors import BadInputError
+from mustwin.core.text import printable, quoted
+from mustwin.gobang.records.record import Game, Record
+from mustwin.gobang.rules.board import Rules
+from mustwin.gobang.rules.position import Position
+
+_OUR_ENDING = ["-1", "mustwin v1"]  # The last line names the version of what we write.
+_HEADER = re.compile(r"piskvorky\s*([0-9]{1,3})\s*x\s*([0-9]{1,3})", re.IGNORECASE)
+_MOVE = re.compile(r"([0-9]{1,3}),([0-9]{1,3})(?:,-?[0-9]+)?[,;]?")
+_COMMENT = re.compile(r"(//|#|^;|(?<=[0-9\s]);(?!\s*[0-9])).*")
+# Also a garbled or cut one, or one with a remark. A player's name has longer words.
+_LIKE_A_MOVE = re.compile(
+    r"-?[0-9]+(\W+[0-9]+)+\W*|\w{1,2},\w{0,2}(,\w*)?|[0-9]{1,2}\s*[,;\t]\s*[0-9]{1,2}\b.*"
+)
+
+
+def is_psq(text: str) -> bool:
+    return bool(_HEADER.match(next(iter(_rows(text)), (0, ""))[1]))
+
+
+def read_psq(text: str, name: str) -> Record:
+    (_, header), *rows = _rows(text)
+    # After the moves come the players' names and the result.
+    last = max((n for n, row in rows if _LIKE_A_MOVE.fullmatch(row)), default=0)
+
+    def games(rules: Rules) -> Iterator[Game]:
+        line: list[int] = []
+        for number, row in (pair for pair in rows if pair[0] <= last):
+            move, where = _MOVE.fullmatch("".join(row.split())), f"{name}, line {number}"
+            cell = rules.cell_at(int(move[1]) - 1, rules.rows - int(move[2])) if move else None
+            if cell is None:
+                raise BadInputError(f"{where}: {quoted(row)} is no move on this board.")
+            if cell in line:
+                raise BadInputError(f"{where}: {rules.name(cell)} is taken.")
+            line.append(cell)
+        if not line:
+            raise BadInputError(f"{name} holds no moves. They are lines like 8,8,0.")
+        yield Game(tuple(line))
+
+    columns, rows_count = _HEADER.findall(header)[0]
+    return Record(name, [games], f"{int(columns)}x{int(rows_count)}")
+
+
+def _rows(text: str) -> list[tuple[int, str]]:
+    lines = [line.strip() for line in text.rstrip().splitlines()]
+    if lines[-2:] == _OUR_ENDING:  # Then it is known where the names stand.
+        lines[-4:-2] = [line * bool(_MOVE.fullmatch(line)) for line in lines[-4:-2]]
+    uncommented = (_COMMENT.sub("", line).strip() for line in lines)
+    return [(number, row) for number, row in enumerate(uncommented, 1) if row]
+
+
+def psq_text(position: Position, seconds: Sequence[float], names: Sequence[str]) -> str:
+    """`seconds` are those of the last moves."""
+    rules, times = position.rules, [0.0] * (len(position.line) - len(seconds)) + list(seconds)
+    moves = (
+        f"{cell % rules.columns + 1},{rules.rows - cell // rules.columns},{round(1000 * time)}"
+        for cell, time in zip(position.line, times, strict=True)
+    )
+    header = f"Piskvorky {rules.board}, 11:11, 0"
+    return "\n".join([header, *moves, *map(printable, names), *_OUR_ENDING]) + "\n"

@@ -1,0 +1,190 @@
+"""Each way to write a game gives the same position, and what we write is read back."""
+
+from pathlib import Path
+
+import pytest
+from sgfmill import sgf_grammar
+
+from gobang_support import QUIET_WIN, TRAP, gobang, line_in, position_of
+from mustwin.core.errors import BadInputError
+from mustwin.gobang import Position, open_tree
+from mustwin.gobang.records.files import read_record
+from mustwin.gobang.records.psq import psq_text
+from mustwin.gobang.records.record import all_lines
+from mustwin.gobang.rules.board import Rule, Rules
+from support import ROOT
+
+GAME = "h8 h9 i9 g7"
+RENLIB = b"\xffRenLib\xff\x03\x04" + b"\xff" * 10
+
+
+def lines_in(path, rules=Rules()):  # noqa: B008 - it is immutable.
+    return [rules.text(line) for line in all_lines(read_record(Path(path)), rules)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "h8h9i9g7",
+        "H8-H9-I9-G7",
+        "\uff288\uff0c\uff289\u3001\uff299\uff1b\uff277\u3002",
+        "1.h8 2.h9 3.i9 4.g7",
+        "1. h8 h9\n2. i9 g7 0-1",
+        "h8\nh9\ni9\ng7\n",
+        "# 我的\nh8 h9 i9 g7 // 直指",
+        '[Black "a1"]\n[GameType "61,15"]\n\n1. h8 h9 2. i9 white 3. -- g7 1-0',
+        "{[C5][甲 B][乙 W][先手胜][2025.05.01 10:00];B(H,8);W(H,9);\nB(I,9)MARK[-1];W(G,7);}",
+        "B(H,8);W(H,9);B(I,9);W(G,7)",
+        "0,0, 0,-1, 1,-1, -1,1",
+        "(;FF[4]GM[4]SZ[15]C[評 \\] 黑];B[hh];W[hg](;B[ig];W[gi])(;B[aa]))",
+        "(;GM[5]SZ[15]AB[hh][ig]AW[hg:hg][gi][aa];AE[aa])",
+        "   g h i\n 9 . O X\n 8 . X .\n 7 O . .",
+        "7 \u25cb + + 7\n8 + \u25cf + 8\n9 + \u25cb \u25cf 9\n  G H I",
+        str(position_of(GAME)),
+    ],
+)
+def test_every_notation_gives_the_same_position(text, encoding):
+    Path("game").write_text(text, encoding, newline="\r\n")
+    assert Position.parse(Rules().text(line_in(Path("game")))) == Position.parse(GAME)
+    assert Position.parse(text) == Position.parse(GAME)
+
+
+@pytest.mark.parametrize("name", ["gobang-c5.txt", "gobang-offsets.txt"])
+def test_saved_files_are_taken_wherever_moves_are(name):
+    path = ROOT / "tests/data/saved" / name
+    options = ("--record", path, "--json")
+    assert gobang("solve", *options, "--by", "vcf").json["moves"] == GAME
+    assert gobang("prove", *options, "--minutes", 0, "--no-shipped").json["moves"] == GAME
+    assert GAME in gobang("tree", "hints.h5", *options).json["lines"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("hello", "We read moves like"),
+        ("h8 h9 oops", "'oops' is not a cell"),
+        ("h8 h9 h8", "Move 3 is illegal: h8 is taken"),
+        ("black h8 i9 white g7", "We read moves like"),
+        ("h8 h9 i9\nh8 g7 g9", "holds 2 games"),
+        ("9,9, 8,8", "count from the centre"),
+        ("{[C5];B(H,8);W(H9}", "is not a move like"),
+        ("(;GM[1]SZ[19];B[aa])", "another game"),
+        ("(;GM[4];B[hh];W[zz])", "no point of 15x15"),
+        ("(;GM[4];B[hh]", "not valid SGF"),
+        ("X . .\n. O\n. . .\n. . .", "row 2 from the top has 2 cells"),
+        ("X . .\n. ? .\n. . .\n. . .", "is not a row"),
+        ("X X .\n. . .\n. . .", "Add --to-move"),
+        ("5 X . .\n3 . . .\n2 . . .", "run in order"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(text, cause):
+    with pytest.raises(BadInputError, match=cause):
+        Position.parse(text)
+
+
+def test_a_record_brings_its_board_its_rule_and_its_side():
+    position = Position.parse("(;GM[4]SZ[12:9]RU[Renju]AB[aa][ca]PL[B];B[li];B[ai])")
+    assert (position.columns, position.rows, position.rule) == (12, 9, "renju")
+    assert position == Position.from_stones(
+        "a9 c9 l1 a1", "", to_move="white", board="12x9", rule="renju"
+    )
+
+
+def test_a_game_and_a_moment_are_chosen():
+    Path("a.sgf").write_text("(;GM[4];B[aa])(;GM[4]AB[hh]AW[hg][aa]PL[W];W[ii];B[jj])")
+    options = ("solve", "--record", "a.sgf", "--by", "vcf", "--json")
+    assert "--game 2" in gobang(*options).err
+    reports = [gobang(*options, "--game", 2, "--ply", ply) for ply in range(4)]
+    assert [each.json["to_move"] for each in reports[:3]] == ["white", "black", "white"]
+    assert "only 2 moves" in reports[3].err
+
+
+def test_a_renlib_library_is_read_with_its_texts_and_branches():
+    moves = (
+        b"\x00\x00"
+        + b"\x78\x08ab\x00\x00"
+        + b"\x68\x81\x00\x01A\x00"
+        + b"\x69\x40"
+        + b"\x87\x60c\x00"
+    )
+    Path("a.lib").write_bytes(RENLIB + moves)
+    assert lines_in("a.lib") == ["h8 h9 i9", "h8 g7"]
+    Path("a.lib").write_bytes(RENLIB + moves[:14])
+    assert lines_in("a.lib") == ["h8 h9"]
+    Path("a.lib").write_bytes(RENLIB + moves[:-4] + b"\x87\x00")
+    with pytest.raises(BadInputError, match="damaged"):
+        lines_in("a.lib")
+
+
+def test_a_tree_is_exported_alike_in_both_formats(tree_file):
+    for name in ("a.sgf", "a.LIB"):
+        report = gobang("tree", tree_file, QUIET_WIN, "--export", name, "--json").json
+    lines, tree = lines_in("a.sgf"), open_tree(tree_file)
+    assert lines == lines_in("a.LIB")
+    assert lines[0] == " ".join([QUIET_WIN, *report["main_line"]])
+    assert [position_of(line).winner for line in lines] == [0] * len(lines)
+    assert (len(lines) > 2, {tree.result(line[: line.rindex(" ")]) for line in lines}) == (
+        True,
+        {"win"},
+    )
+    assert sgf_grammar.parse_sgf_game(Path("a.sgf").read_bytes()).sequence[0]["GM"] == [b"4"]
+    assert "must end in .sgf" in gobang("tree", tree_file, "--export", "a.txt").err
+
+
+def test_the_shipped_trees_first_moves_are_exported():
+    assert gobang("tree", "shipped", "h8", "--export", "a.sgf", "--depth", 2).status == 0
+    lines, tree = [line.split() for line in lines_in("a.sgf")], open_tree()
+    assert len(lines) == len(gobang("tree", "shipped", "--json").json["lines"])
+    assert [tree.winning_move(" ".join(line[:2])) for line in lines] == [line[2] for line in lines]
+
+
+@pytest.mark.parametrize("name", ["a.sgf", "a.lib"])
+def test_a_puzzle_of_loose_stones_is_exported(name):
+    stones = ("--black", TRAP[0], "--white", TRAP[1], "--to-move", "white", "--rule", "renju")
+    moves = gobang("solve", *stones, "--tree", "a.h5", "--json").json["moves"]
+    assert gobang("tree", "a.h5", moves, "--export", name).status == 0
+    assert lines_in(name, Rules(rule=Rule.RENJU)) == [f"{moves} i9"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_record_is_read_back(tmp_path, encoding):
+    position = position_of("h8 a1 b15")
+    text = psq_text(position, [0.25], ["黑方", "1,2,3 team"])
+    assert "8,8,0\n1,15,0\n2,1,250\n" in text
+    (tmp_path / "a.psq").write_text(text, encoding, newline="\r\n")
+    assert line_in(tmp_path / "a.psq") == position.line
+
+
+@pytest.mark.parametrize("mark", ["//", "#", ";"])
+def test_a_comment_hides_no_move(tmp_path, mark):
+    text = (ROOT / "tests/data/saved/gobang-comment.psq").read_text().replace("//", mark)
+    (tmp_path / "a.psq").write_text(f"{mark} mine\n{text}{mark} 1,1,0\n")
+    assert line_in(tmp_path / "a.psq") == position_of("h8 h9 i9").line
+
+
+def test_a_new_tree_takes_its_board_from_the_record(tmp_path):
+    text = "Piskvorky 20x20, 11:11, 0\n20,1,0\n"
+    (tmp_path / "a.psq").write_text(text, "utf-16-be")
+    options = ("--psq", tmp_path / "a.psq", "--encoding", "utf-16-be", "--json")
+    report = gobang("tree", tmp_path / "new.h5", *options).json
+    assert (report["board"], report["next"]) == ("20x20", {"t20": "unknown"})
+    assert "on 20x20, not 15x15" in gobang("tree", tmp_path / "b.h5", *options, "--board", 15).err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("8,8,0", "We read moves like"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n0,3,0", "line 3"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\noops\n9,9,0", "line 3"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n8,8,0", "h8 is taken"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n1O,8,1500", "line 3"),
+        ("Piskvorky 15x15, 11:11, 0\n8,8,0\n9,9,0 good\n-1", "line 3"),
+        ("Piskvorky 15x15, 11:11, 0\n", "no moves"),
+    ],
+)
+def test_a_bad_record_is_explained(tmp_path, text, cause):
+    (tmp_path / "a.psq").write_text(text)
+    with pytest.raises(BadInputError, match=cause):
+        line_in(tmp_path / "a.psq")
