@@ -41,6 +41,7 @@ class Series(NamedTuple):
     mix: tuple[tuple[Sides, float], ...]
     is_for_mover: bool
     is_strict: bool
+    least_level: int = 0  # No part of its name, as draws of any level are valid.
 
     @property
     def name(self) -> str:
@@ -52,7 +53,8 @@ class Series(NamedTuple):
         doublings = math.log2(
             1 + number / (_FIRST_STRICT_DRAWS if self.is_strict else _FIRST_DRAWS)
         )
-        return min(_FIRST_LEVEL + int(_LEVELS_A_DOUBLING * doublings), MOST_LEVEL)
+        level = _FIRST_LEVEL + int(_LEVELS_A_DOUBLING * doublings)
+        return min(max(level, self.least_level), MOST_LEVEL)
 
 
 class Draws:

@@ -31,6 +31,8 @@ _SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 100, 3.5  # Of an opening on two c
 _LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 4, 32
 _DRAWS_A_THREAD = 8  # Between two looks, so that threads seldom wait for each other.
 _NEARLY_ZERO = 1e-9
+# Below this level, one draw in 60 is many points too low, and that limits all later stakes.
+_NARROW, _LEVEL_IF_NARROW = 1.5, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,7 +203,9 @@ class Bounder:
 
     def _both_series(self, sides: Sides) -> list[Series]:
         board, mix = self._root.position.size, ((sides, 1.0),)
-        return [Series(board, mix, side, self._goal.is_strict) for side in (True, False)]
+        is_strict = self._goal.is_strict
+        level = _LEVEL_IF_NARROW * ((self._goal.within or 100) < _NARROW and not is_strict)
+        return [Series(board, mix, side, is_strict, level) for side in (True, False)]
 
 
 def progress_text(interval: Bounds, samples: int) -> str:
