@@ -27,7 +27,7 @@ from mustwin.ewn.tables.probe.api import Tables, search_tables_of
 DEFAULT_SECONDS = 10.0
 LEAST_WIDTH = 0.2  # In points. The tables' error alone takes a third of that.
 _SHARE_FOR_SOLVING = 0.8
-_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 100, 3.5  # Of an opening on two cores; an exponent.
+_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 45, 2.5  # Of an opening on two cores; an exponent.
 _LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 4, 32
 _DRAWS_A_THREAD = 8  # Between two looks, so that threads seldom wait for each other.
 _NEARLY_ZERO = 1e-9

@@ -229,8 +229,10 @@ def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, d
     else:
         proof, disproof = _before_defence(board, tally, node)
     node.proof, node.disproof = proof, disproof
-    node.next_in_bucket, graph.buckets[bucket] = graph.buckets[bucket], number
-    tally.nodes += 1
+    # Most of many cells are no threat. No edge leads to those, so their room is used again.
+    if disproof or side == ATTACKER or tally.cells == CELLS_IN_LINE:
+        node.next_in_bucket, graph.buckets[bucket] = graph.buckets[bucket], number
+        tally.nodes += 1
     return number
 
 
