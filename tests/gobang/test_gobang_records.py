@@ -66,7 +66,8 @@ def test_saved_files_are_taken_wherever_moves_are(name):
         ("h8 h9 oops", "'oops' is not a cell"),
         ("h8 h9 h8", "Move 3 is illegal: h8 is taken"),
         ("black h8 i9 white g7", "We read moves like"),
-        ("h8 h9 i9\nh8 g7 g9", "holds 2 games"),
+        ("1. h8 h9\n1. h8 g7", "holds 2 games"),
+        ("* . .\n. . .\n. O .\n. . .", "is not a row"),
         ("9,9, 8,8", "count from the centre"),
         ("{[C5];B(H,8);W(H9}", "is not a move like"),
         ("(;GM[1]SZ[19];B[aa])", "another game"),
@@ -83,8 +84,41 @@ def test_what_cannot_be_read_is_explained(text, cause):
         Position.parse(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "┌─┬─┬─┬─┐\n│ │ │ │ │\n├─●─●─○─┤\n└─┴─┴─┴─┘",
+        "+-+-+-+-+\n+-X-X-O-+\n+-+-+-+-+",
+        "┌─────┐\n│.....│\n│.XXO.│\n│.....│\n└─────┘",
+        "+-----+\n|.....|\n|.XXO.|\n|.....|\n+-----+",
+        "-----\n.....\n.XXO.\n.....\n-----",
+        "- - - - -\n- X X O -\n- - - - -",
+        ".,.,.,.,.\n.,X,X,O,.\n.,.,.,.,.",
+        ";a;b;c;d;e\n3;;;;;\n2;;X;X;O;\n1;;;;;",
+    ],
+)
+def test_lines_and_frames_are_no_cells(text):
+    assert Position.parse(text) == Position.parse("b2 d2 c2", board="5x3")
+
+
+def test_rows_are_one_game_when_typed_and_each_an_opening_in_their_file():
+    assert Position.parse("h8 h9 i9\ng7 a1 a2").moves == ("h8", "h9", "i9", "g7", "a1", "a2")
+    assert Position.parse("1. h8 2. -- 3. i9").moves == ("h8", "pass", "i9")
+    for text in ("h8 h9\nh7 i8\nj10 k11", "0,0\n1,0\n1,1"):
+        Path("openings").write_text(text)
+        assert len(read_record(Path("openings"), rows_are_games=True).games) == 3
+
+
+def test_a_puzzle_is_exported_as_stones_even_if_their_numbers_fit_a_game():
+    stones = ("--black", "f8 g8 h6 h7 h8", "--white", "a1 a3 c5 c9 o2", "--rule", "renju")
+    moves = gobang("solve", *stones, "--tree", "a.h5", "--json").json["moves"]
+    assert gobang("tree", "a.h5", "--export", "~a.sgf").status == 0
+    report = gobang("solve", "--record", "~a.sgf", "--ply", 0, "--json").json
+    assert (report["moves"], report["rule"]) == (moves, "renju")
+
+
 def test_a_record_brings_its_board_its_rule_and_its_side():
-    position = Position.parse("(;GM[4]SZ[12:9]RU[Renju]AB[aa][ca]PL[B];B[li];B[ai])")
+    position = Position.parse("(;GM[4]SZ[12:9]RU[Renju (RIF)]AB[aa][ca]PL[B];B[li];B[ai])")
     assert (position.columns, position.rows, position.rule) == (12, 9, "renju")
     assert position == Position.from_stones(
         "a9 c9 l1 a1", "", to_move="white", board="12x9", rule="renju"

@@ -179,6 +179,8 @@ def test_a_quiet_win_comes_from_the_shipped_tree_or_the_prover():
     [
         "{0}\n\n# Hard:\noops\n{1}\n",
         "id\tmoves\n1\t{0}\n2\toops\n3\t{1}\n",
+        'type;moves;turn\npuzzle;"{0}\n";b\npuzzle;;\nposition;{1};\n',
+        "moves,rule,board\n{0},exact,\n{0},,9\n{1},Renju,19x19\n",
         'Puzzle,Moves,to move\n1,"{0}",black\n2,"{0}",grey\n3,{1},\n',
     ],
 )

@@ -56,6 +56,11 @@ def patiently(action: Callable[[], Result]) -> Result:
         time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
+def expanded(path: Path) -> Path:
+    """With ~ as the home folder. `Path.expanduser` would fail on a name like ~game.sgf."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def remove(path: Path) -> None:
     patiently(lambda: path.unlink(missing_ok=True))
 

@@ -104,7 +104,7 @@ def stones_record(black: str, white: str) -> Record:
                 raise BadInputError(f"{rules.name(cell)} is listed twice.")
         yield Game.of_stones(*own)
 
-    return Record("The stones", [games])
+    return Record("The list of stones", [games])
 
 
 def chosen(kind: type[Choice], name: str, value: object) -> Choice:

@@ -20,7 +20,7 @@ from mustwin.arena.clock import Limit
 from mustwin.arena.referee import Outcome, Turn
 from mustwin.arena.statistics import Standings
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import patiently, remove, storage_errors
+from mustwin.core.files import expanded, patiently, remove, storage_errors
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.records.views import position_view, record_view
 from mustwin.ewn.rules.position import Move, Position
@@ -32,7 +32,7 @@ _RUNS_KEPT, _GAMES_KEPT = 8, 30
 
 def state_folder() -> Path:
     default = platformdirs.user_state_path("mustwin", False) / "ewn-state"
-    return Path(os.environ.get("EWN_STATE") or default).expanduser().absolute()
+    return expanded(Path(os.environ.get("EWN_STATE") or default)).absolute()
 
 
 class Feed:

@@ -65,7 +65,7 @@ class GobangMatches(arena.MatchCommand):
         if self.opening is not None and self.openings:
             raise BadInputError("Give either --opening or --openings.")
         record = (
-            read_record(self.openings, self.encoding)
+            read_record(self.openings, self.encoding, rows_are_games=True)
             if self.openings
             else record_of(self.opening or "")
         )

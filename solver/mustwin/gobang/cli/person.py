@@ -8,7 +8,7 @@ from typing import Any
 
 from mustwin.arena.clock import Limit
 from mustwin.core.errors import BadInputError, MustwinError
-from mustwin.core.files import replacing
+from mustwin.core.files import expanded, replacing
 from mustwin.gobang.players.catalogue import make_player
 from mustwin.gobang.records.files import write_record
 from mustwin.gobang.records.psq import psq_text
@@ -72,7 +72,7 @@ class Person:
         return Position(position.rules, position.line[:-2])
 
     def _save(self, position: Position, name: str) -> None:
-        path = Path(name.strip('"')).expanduser()
+        path = expanded(Path(name.strip('"')))
         if path.suffix.lower() not in (".sgf", ".lib", *[".psq"] * (PASS not in position.line)):
             raise BadInputError(
                 "Name a file, as in: save game.sgf. A game may also be .psq or .lib."

@@ -1,5 +1,6 @@
 """`gobang solve`: for one position, or for each row of a file."""
 
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +19,7 @@ from mustwin.gobang.named import Colour, chosen, stones_record
 from mustwin.gobang.proof import tree_path
 from mustwin.gobang.records.files import record_of
 from mustwin.gobang.records.puzzle_file import Puzzle, read_puzzles
-from mustwin.gobang.rules.board import COLOUR_NAMES
+from mustwin.gobang.rules.board import COLOUR_NAMES, Rule
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.solution import USUAL_SECONDS, Means, Solution
 
@@ -102,7 +103,9 @@ def _solve_rows(
             raise BadInputError(puzzle.fault)
         side = _SIDES.get(puzzle.to_move.lower(), puzzle.to_move)
         own = COLOUR_NAMES.index(chosen(Colour, "The side", side)) if side else mover
-        position = start.position(record_of(puzzle.text), None, own)
+        rule = chosen(Rule, "The rule", puzzle.rule) if puzzle.rule else start.rule
+        given = dataclasses.replace(start, rule=rule, board=puzzle.board or start.board)
+        position = given.position(record_of(puzzle.text), None, own)
         with solving(position, by, None) as solver:
             solver.run(seconds, 1)
             return puzzle.line, position, solver.solution()

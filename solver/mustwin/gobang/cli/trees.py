@@ -168,7 +168,7 @@ def tree(
     lines = [line for each in records for line in all_lines(each, rules, depth)]
     hints = [position] * add + [Position.set_up(rules, line) for line in lines]
     from mustwin.gobang.proof import editing, lookup, tree_file
-    from mustwin.gobang.proof.lines import Lines, Variations
+    from mustwin.gobang.proof.lines import Lines
     from mustwin.gobang.proof.tree import load_tree
     from mustwin.gobang.tree_format import write_tree
 
@@ -188,10 +188,18 @@ def tree(
     report |= {key: list(map(rules.name, line)) for key, line in shown.items()}
     report["lines"] = lookup.named_lines(grown, position.line)
     if export:
-        variations = Variations(grown, depth)
-        write_record(export, rules, position.line, variations.after(position))
-        say(f"{export} has {counted(variations.moves - 1, 'move')} after this position.")
+        is_alone = not moves and len(grown.roots) == 1
+        _export(grown, Position(rules, grown.roots[0]) if is_alone else position, export, depth)
     print_json(report) if as_json else print(_browsing_text(position, report, shown))
+
+
+def _export(tree: "Tree", position: Position, path: Path, depth: int | None) -> None:
+    from mustwin.gobang.proof.lines import Variations
+
+    variations, node = Variations(tree, depth), tree.find(position.line)
+    is_puzzle = bool(node and node.strategy)
+    write_record(path, tree.rules, position.line, variations.after(position), is_puzzle)
+    say(f"{path} has {counted(variations.moves - 1, 'move')} after the position.")
 
 
 def _browsing_text(position: Position, report: dict[str, Any], shown: dict[str, Line]) -> str:
@@ -200,7 +208,7 @@ def _browsing_text(position: Position, report: dict[str, Any], shown: dict[str, 
     parts.append(f"{position.rules}. As stored, {_verdict(report)}.")
     parts += [line_text("Main line", position, main)] if main else []
     parts += [line_text("Longest defence", position, longest)] if longest != main else []
-    ways = report["next"] | dict.fromkeys(report["open"], "unknown")
+    ways = report["next"] | dict.fromkeys(report["open"] if position.line else (), "unknown")
     for title, results in (("Next moves", ways), ("Lines", report["lines"])):
         for result in _VERDICTS:
             if names := [name for name, own in results.items() if own == result]:

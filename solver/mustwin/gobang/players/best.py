@@ -5,6 +5,7 @@ from pathlib import Path
 from mustwin.arena.clock import Limit
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
+from mustwin.core.files import expanded
 from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
 from mustwin.gobang.proof.lookup import winning_move
@@ -28,7 +29,7 @@ class BestPlayer(SearchPlayer):
             raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
         self._seconds, self._tree = seconds, None
         if tree != "no":
-            self._tree = shipped_tree() if tree == "shipped" else load_tree(Path(tree).expanduser())
+            self._tree = shipped_tree() if tree == "shipped" else load_tree(expanded(Path(tree)))
         super().__init__()
         warm_up()
 

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from mustwin.core.files import expanded
+
 SHIPPED_TREE = Path(__file__).with_name("h8.h5")  # 15x15 freestyle, after h8.
 
 
 def tree_path(name: Path) -> Path:
-    return SHIPPED_TREE if str(name) == "shipped" else name.expanduser()
+    return SHIPPED_TREE if str(name) == "shipped" else expanded(name)

@@ -9,23 +9,21 @@ from mustwin.gobang.records.record import Game, Record
 from mustwin.gobang.rules.board import COLUMN_NAMES, Rules
 
 _BLACK, _WHITE = "xb@#\u25cf\u00d7\u9ed1\u26ab", "ow\u25cb\u25ef\u3007\u767d\u26aa"
-_EMPTY = r".,+\-_*\u00b7\u30fb\u2022\u5341\u2500-\u254b"
+_EMPTY = r".,+\-_\u00b7\u30fb\u2022\u5341\u250c-\u254b"
 _ROW = re.compile(rf"([0-9]{{0,2}}):?([{_BLACK}{_WHITE}{_EMPTY}]+)([0-9]{{0,2}})")
-_FRAME = re.compile(r"\+?[-=]{3,}\+?")
+_BETWEEN = re.compile(r'[\s\[\]()|="\ufe0f\u2500-\u250b\u2550-\u256c]')
+_CORNERS = re.compile(r"\+\+|[\u250c-\u251b]{2}")  # All that is left of a frame.
 _LEAST_SIDE = 3
 _GO_COLUMNS = "abcdefghjklmnopqrstu"  # Without i.
 
 
 def read_diagram(text: str, name: str) -> Record | None:
     """None if it is no such text."""
-    bare = [re.sub(r"[\s\[\]()|\ufe0f]", "", row) for row in re.split(r"[\r\n/]", text.lower())]
-    rows = [row for row in bare if row]
+    rows = _rows(text.lower())
     if sum(bool(_ROW.fullmatch(row)) and len(row) >= _LEAST_SIDE for row in rows) < _LEAST_SIDE:
         return None
     letters = [row for row in (rows[0], rows[-1]) if row.isalpha() and _first_column(row) >= 0]
     grid = [(row, _ROW.fullmatch(row)) for row in rows if row not in letters]
-    if _FRAME.fullmatch(grid[0][0]) and len(grid[0][0]) != len(grid[1][0].strip("0123456789")):
-        grid = [pair for pair in grid if pair[0] != grid[0][0]]
     cells, labels = [], []
     for row, match in grid:
         if match is None:
@@ -55,6 +53,24 @@ def read_diagram(text: str, name: str) -> Record | None:
 
     board = f"{width}x{height}" if (left, min(numbers)) == (0, 1) else None
     return Record(name, [games], board, fits_larger_boards=bool(letters) and any(labels))
+
+
+def _rows(text: str) -> list[str]:
+    """Without what only stands between cells, or around them."""
+    rows = [row for row in re.split(r"[\r\n/]", text) if row.strip()]
+    for delimiter in ",;\t":
+        counts = {row.count(delimiter) for row in rows}
+        if len(counts) == 1 and min(counts) >= _LEAST_SIDE - 1:  # From a spreadsheet.
+            rows = [_from_cells(row.split(delimiter)) for row in rows]
+    has_other_marks = re.search(r"[.+\u00b7\u250c-\u254b]", text)  # Then dashes are lines.
+    bare = (_BETWEEN.sub("", re.sub("[-_]", "", row) if has_other_marks else row) for row in rows)
+    return [row for row in bare if row and not _CORNERS.fullmatch(row)]
+
+
+def _from_cells(cells: list[str]) -> str:
+    letters = "".join("".join(cells).split())
+    is_heading = len(letters) >= _LEAST_SIDE and _first_column(letters) >= 0
+    return letters if is_heading else "".join(cell.strip() or "." for cell in cells)
 
 
 def _first_column(letters: str) -> int:

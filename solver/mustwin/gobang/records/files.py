@@ -7,12 +7,13 @@ from pathlib import Path
 
 from mustwin.core.decoding import check_encoding, read_text
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import replacing
+from mustwin.core.files import expanded, replacing
 from mustwin.core.rows import opened_input
 from mustwin.core.text import quoted, size_text
 from mustwin.gobang.records import diagram, notation, psq, renlib, sgf
 from mustwin.gobang.records.record import Game, Record, Variation
 from mustwin.gobang.rules.board import Line, Rules
+from mustwin.gobang.rules.position import Position
 
 _MOST_BYTES = 20_000_000
 _MOST_OTHER_CHARACTERS = 1_000_000  # Of the formats that have no variations.
@@ -20,13 +21,14 @@ _ACCEPTED = (
     "moves like h8 h9 or 1. h8 h9, a diagram of X, O and dots, .psq, SGF, C5, RenLib (.lib), "
     "and Gomocup's openings like 0,0, 1,-1"
 )
-_WRITERS = {".sgf": sgf.sgf_bytes, ".lib": renlib.renlib_bytes}
 
 
-def read_record(path: Path, encoding: str | None = None) -> Record:
+def read_record(
+    path: Path, encoding: str | None = None, rows_are_games: bool | None = None
+) -> Record:
     """`-` is standard input."""
     check_encoding(encoding)
-    with opened_input(str(path.expanduser())) as (file, name):
+    with opened_input(str(expanded(path))) as (file, name):
         data = bytearray()
         while len(data) <= _MOST_BYTES and (chunk := file.read(1 << 20)):
             data += chunk
@@ -38,10 +40,10 @@ def read_record(path: Path, encoding: str | None = None) -> Record:
         text = read_text(io.BytesIO(data), name, _MOST_BYTES, encoding, keeps_names=False)
     except BadInputError as error:
         raise BadInputError(f"{error}\nWe read {_ACCEPTED}.") from None
-    return record_of(text, name)
+    return record_of(text, name, rows_are_games)
 
 
-def record_of(text: str, name: str | None = None) -> Record:
+def record_of(text: str, name: str | None = None, rows_are_games: bool | None = False) -> Record:
     """Without a `name` it is what a user typed, and then no text means no moves."""
     if not (name or text.strip()):
         return Record("No moves", [lambda _: iter([Game(())])])
@@ -57,7 +59,10 @@ def record_of(text: str, name: str | None = None) -> Record:
         record = notation.read_c5(text, name)
     else:
         record = (
-            diagram.read_diagram(text, name) or notation.read_moves(text, name) or Record(name, [])
+            notation.read_openings(text, name)
+            or diagram.read_diagram(text, name)
+            or notation.read_moves(text, name, rows_are_games)
+            or Record(name, [])
         )
     if not record.games:
         raise BadInputError(f"{name} holds no game that we can read. We read {_ACCEPTED}.")
@@ -65,13 +70,22 @@ def record_of(text: str, name: str | None = None) -> Record:
 
 
 def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
+    if path.suffix.lower() not in (".sgf", ".lib"):
         raise BadInputError(f"{path} must end in .sgf, or in .lib for RenLib.")
 
 
-def write_record(path: Path, rules: Rules, start: Line, variation: Variation) -> None:
+def write_record(
+    path: Path, rules: Rules, start: Line, variation: Variation, is_puzzle: bool = False
+) -> None:
     """`variation` has the comment on the position after `start`, and what follows it."""
     check_suffix(path)
-    content = _WRITERS[path.suffix.lower()](rules, start, variation)
-    with replacing(path.expanduser()) as draft:
+    if path.suffix.lower() == ".sgf":
+        content = sgf.sgf_bytes(rules, start, variation, is_puzzle or not _is_a_game(rules, start))
+    else:
+        content = renlib.renlib_bytes(rules, start, variation)
+    with replacing(expanded(path)) as draft:
         draft.write_bytes(content)
+
+
+def _is_a_game(rules: Rules, line: Line) -> bool:
+    return all(Position(rules, line[:ply]).allows(cell) for ply, cell in enumerate(line))

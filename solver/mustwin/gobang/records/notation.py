@@ -12,7 +12,7 @@ from mustwin.gobang.rules.board import PASS, Line, Rules, with_mover
 _TAG = re.compile(r'\[\s*(\w+)\s*"([^"]*)"\s*\]')
 _NUMBER = re.compile(r"(?<![a-z0-9])[0-9]{1,3}\s*[.):\u3001]+")
 # PlayOK writes the choice of a colour, and the empty turn after it, among numbered moves.
-_NO_MOVE = re.compile(r"\b(black|white|swap)\b|--")
+_NO_MOVE = re.compile(r"\b(black|white|swap)\b(\s*--)?")
 _ENDING = re.compile(r"(?<![a-z0-9])(1-0|0-1|1/2-1/2|\*|resigns?|draw)\s*$")
 _CELLS = re.compile(r"(?:[a-z][0-9]{1,2}|pass)+")
 _BETWEEN = re.compile(r"[\s,;.>\-\u3001\u3002\u2192]+")
@@ -41,20 +41,27 @@ def _c5_game(text: str, name: str, rules: Rules) -> Iterator[Game]:
     yield Game(line)
 
 
-def read_moves(text: str, name: str) -> Record | None:
-    """None if it is no such text. Each row is a game, unless the rows only wrap one."""
-    tags, text = dict(_TAG.findall(text)), _TAG.sub("", text).lower()
-    rows = [row for row in (_COMMENT.sub("", row).strip() for row in text.splitlines()) if row]
-    if rows and all(map(_OFFSETS.fullmatch, rows)):
-        return Record(name, [functools.partial(_offsets, row, name) for row in rows])
+def read_openings(text: str, name: str) -> Record | None:
+    """None if it is no such text."""
+    rows = _rows(text)
+    if not (rows and all(map(_OFFSETS.fullmatch, rows))):
+        return None
+    return Record(name, [functools.partial(_offsets, row, name) for row in rows])
+
+
+def read_moves(text: str, name: str, rows_are_games: bool | None) -> Record | None:
+    """None if it is no such text. Unless told, rows are games if one has over two moves."""
+    tags, rows = dict(_TAG.findall(text)), _rows(_TAG.sub("", text).lower())
     whole = "\n".join(rows)
     if is_numbered := _NUMBER.search(whole) is not None:
         rows = [row for row in re.split(r"(?m)^(?=1\s*[.):\u3001])", whole) if row]
     games = [_words(row, is_numbered) for row in rows]
     if not games or not all(_CELLS.fullmatch(word) for word in games[0][:1]):
         return None
-    if not is_numbered and all(len(game) <= 2 and len("".join(game)) <= 6 for game in games):
-        games = [[word for game in games for word in game]]  # A move, or a turn, on each row.
+    if rows_are_games is None:
+        rows_are_games = any(len(re.findall("[0-9]+", row)) > 2 for row in rows)
+    if not (is_numbered or rows_are_games):
+        games = [[word for game in games for word in game]]
     size = re.fullmatch(
         r"(?:6[01],)?([0-9]{1,2})(?:x\1)?", tags.get("GameType", tags.get("Size", ""))
     )
@@ -62,10 +69,15 @@ def read_moves(text: str, name: str) -> Record | None:
     return Record(name, [*readers], size and f"{size[1]}x{size[1]}")
 
 
+def _rows(text: str) -> list[str]:
+    return [row for row in (_COMMENT.sub("", row).strip() for row in text.splitlines()) if row]
+
+
 def _words(text: str, is_numbered: bool) -> list[str]:
     text = _ENDING.sub("", text)
-    bare = _NO_MOVE.sub(" ", _NUMBER.sub(" ", text)) if is_numbered else text
-    return [word for word in _BETWEEN.split(bare) if word]
+    if is_numbered:
+        text = re.sub(r"(?<!\S)--(?!\S)", "pass", _NO_MOVE.sub(" ", _NUMBER.sub(" ", text)))
+    return [word for word in _BETWEEN.split(text) if word]
 
 
 def _named_cells(words: list[str], rules: Rules) -> Iterator[Game]:

@@ -9,53 +9,70 @@ from mustwin.core.decoding import read_lines
 from mustwin.core.errors import BadInputError
 
 _MOST_LINE_BYTES = 100_000
-_MOVES_HEADING = re.compile(r"moves|positions?|puzzles?|着法|局面|棋谱", re.IGNORECASE)
-_SIDE_HEADING = re.compile(r"to[ _-]?move|side|先手方?", re.IGNORECASE)
+# In each, an earlier word counts first: beside `moves`, a column `puzzle` holds numbers.
+_HEADINGS = {
+    "text": ("moves", "着法", "棋谱", "position", "positions", "局面", "puzzle", "puzzles"),
+    "to_move": ("to move", "side to move", "player to move", "turn", "side", "先手", "先手方"),
+    "rule": ("rule", "rules", "规则"),
+    "board": ("board", "size", "board size"),
+}
 _DELIMITERS = "\t;,"
+_COMMENT = re.compile(r"//|#(?![0-9])|sep=.?$")
 
 
 class Puzzle(NamedTuple):
     """Not yet parsed: a bad one must not stop the others."""
 
     line: int
-    text: str
+    text: str = ""
     to_move: str = ""
+    rule: str = ""
+    board: str = ""
     fault: str | None = None
 
 
 def read_puzzles(file: BinaryIO, name: str, encoding: str | None) -> Iterator[Puzzle]:
-    heading: list[str] = []
-    delimiter, count = "", 0
-    for number, text in enumerate(read_lines(file, name, _MOST_LINE_BYTES, encoding), 1):
-        bare = text.strip().strip(_DELIMITERS).strip().strip('"')
-        own = max(_DELIMITERS, key=text.count)
-        if _column(_cells(text, own), _MOVES_HEADING) is not None:
-            heading, delimiter = _cells(text, own), own
-        elif bare and not re.match(r"//|#(?![0-9])|sep=.?$", bare):
-            count += 1
-            is_table = sum(map(bool, heading)) > 1
-            yield (
-                _row(number, _cells(text, delimiter), heading) if is_table else Puzzle(number, bare)
-            )
-    if not count:
+    puzzles = _puzzles(read_lines(file, name, _MOST_LINE_BYTES, encoding), name)
+    if (first := next(puzzles, None)) is None:
         raise BadInputError(f"{name} holds no puzzles. Write the moves of one on each line.")
+    yield first
+    yield from puzzles
 
 
-def _row(number: int, cells: list[str], heading: list[str]) -> Puzzle:
-    if any(cells[len(heading) :]):
-        return Puzzle(
-            number, "", fault="It has more cells than the heading. Put its moves in quotes."
-        )
-    columns = (_column(heading, kind) for kind in (_MOVES_HEADING, _SIDE_HEADING))
-    moves, side = ("" if column is None else "".join(cells[column:][:1]) for column in columns)
-    return Puzzle(number, moves, side, None if moves else "It has no moves.")
+def _puzzles(lines: Iterator[str], name: str) -> Iterator[Puzzle]:
+    for number, text in enumerate(lines, 1):
+        delimiter = max(_DELIMITERS, key=text.count)
+        heading = [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter), [])]
+        is_heading = "text" in _columns(heading)
+        if is_heading and sum(map(bool, heading)) > 1:
+            yield from _table(lines, number, heading, delimiter, name)
+            return
+        bare = text.strip().strip(_DELIMITERS).strip().strip('"')
+        if bare and not is_heading and not _COMMENT.match(bare):
+            yield Puzzle(number, bare)
 
 
-def _cells(text: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter), [])]
+def _table(
+    lines: Iterator[str], above: int, heading: list[str], delimiter: str, name: str
+) -> Iterator[Puzzle]:
+    reader, columns = csv.reader((f"{x}\n" for x in lines), delimiter=delimiter), _columns(heading)
+    number = above + 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            found = {key: "".join(cells[column:][:1]) for key, column in columns.items()}
+            if any(cells[len(heading) :]):
+                yield Puzzle(number, fault="It has more cells than the heading. Quote its moves.")
+            elif found["text"] and cells != heading and not _COMMENT.match(found["text"]):
+                yield Puzzle(number, **found)
+            elif any(cells) and cells != heading and not _COMMENT.match(cells[0]):
+                yield Puzzle(number, fault="It has no moves.")
+            number = above + reader.line_num + 1
+    except csv.Error:
+        raise BadInputError(f"{name}, line {number}, has a quote that is not closed.") from None
 
 
-def _column(cells: list[str], heading: re.Pattern[str]) -> int | None:
-    """The first word of the pattern is the plainest, as a column `puzzle` may hold numbers."""
-    found = [number for number, cell in enumerate(cells) if heading.fullmatch(cell)]
-    return min(found, key=lambda number: cells[number].lower() != "moves", default=None)
+def _columns(heading: list[str]) -> dict[str, int]:
+    names = [re.sub(r"[\s_-]+", " ", cell.lower()) for cell in heading]
+    found = {key: [word for word in words if word in names] for key, words in _HEADINGS.items()}
+    return {key: names.index(words[0]) for key, words in found.items() if words}

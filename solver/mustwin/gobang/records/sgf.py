@@ -1,6 +1,7 @@
 """The Smart Game Format. A point is two letters, column and row, from the top left."""
 
 import functools
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -30,7 +31,7 @@ def read_sgf(text: str, name: str) -> Record:
     for root in roots:
         # Editors made for Go write GM[1] on any board, and some for gobang GM[5], for five.
         game = _value(root, "GM") or "4"
-        if game != "4" and _value(root, "SZ") != "15":
+        if game not in ("4", "5") and _value(root, "SZ") != "15":
             raise BadInputError(
                 f"{name} has GM[{game:.9}], which is another game. Gobang is GM[4]."
             )
@@ -39,7 +40,10 @@ def read_sgf(text: str, name: str) -> Record:
         raise BadInputError(f"{name} has games on different boards. Split it.")
     columns, _, rows = sizes.pop().partition(":")
     games = [functools.partial(_variations, tree, name) for tree in trees]
-    board, rule = f"{columns}x{rows or columns}", _RULES.get(_value(roots[0], "RU").lower())
+    board, rule = (
+        f"{columns}x{rows or columns}",
+        _RULES.get(re.split(r"\W", _value(roots[0], "RU").lower())[0]),
+    )
     return Record(name, [*games], board if columns else None, rule)
 
 
@@ -97,7 +101,7 @@ def _cell(point: str, name: str, rules: Rules) -> int:
     return cell
 
 
-def sgf_bytes(rules: Rules, start: Line, variation: Variation) -> bytes:
+def sgf_bytes(rules: Rules, start: Line, variation: Variation, is_set_up: bool) -> bytes:
     def point(cell: int) -> bytes:
         row, column = divmod(cell, rules.columns)
         return b"" if cell == PASS else bytes([ord("a") + column, ord("a") + rules.rows - 1 - row])
@@ -119,7 +123,7 @@ def sgf_bytes(rules: Rules, start: Line, variation: Variation) -> bytes:
     head = {"FF": 4, "GM": 4, "CA": "UTF-8", "AP": "mustwin:1", "SZ": size}
     root = {k: [str(v).encode()] for k, v in (head | {"RU": _RULE_NAMES[rules.rule]}).items()}
     moves: list[Properties] = [{"BW"[ply % 2]: [point(cell)]} for ply, cell in enumerate(start)]
-    if PASS in start:
+    if is_set_up:
         for colour, key in ((BLACK, "AB"), (WHITE, "AW")):
             if stones := [point(cell) for cell in start[colour::2] if cell != PASS]:
                 root[key] = stones
