@@ -72,7 +72,7 @@ def main() -> None:
     rows = list(csv.DictReader(options.puzzles.read_text("utf-8").splitlines(), delimiter="\t"))
     targets.at_most("A win in two threats, s", our_seconds(Position.parse(SHORT_WIN), "vct"), 1)
     for rule in options.rules:
-        for kind in ("vcf", "vct"):
+        for kind in sorted({row["kind"] for row in rows}):
             positions = [Position.parse(r["moves"], rule=rule) for r in rows if r["kind"] == kind]
             times = [our_seconds(position, kind) for position in positions]
             print(f"        {rule}, {kind}: {summary(times)}", flush=True)
