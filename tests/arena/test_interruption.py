@@ -1,12 +1,11 @@
 """Every game that a player has seen end is saved and counted, however the run is stopped."""
 
-import contextlib
 import os
 import signal
 import time
 from pathlib import Path
 
-import psutil
+import filelock
 import pytest
 
 from support import EWN, finish, start
@@ -22,14 +21,22 @@ class Bot:
                 file.write("x")
 """
 _PARENT_BOT = """
-import subprocess, sys
+import glob, subprocess, sys, time
+CHILD = '''
+import filelock, time, uuid
+with filelock.FileLock(f"lock.{(name := uuid.uuid4())}"):
+    open(f"child.{name}", "w").close()
+    print(flush=True)
+    time.sleep(60)
+'''
 class Bot:
     def __init__(self):
-        quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
-        command = [sys.executable, "-c", "import time; time.sleep(60)"]
-        self.child = subprocess.Popen(command, **quiet)
-        open(f"child.{self.child.pid}", "w").close()
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self.child = subprocess.Popen([sys.executable, "-c", CHILD], **streams)
+        self.child.stdout.readline()
     def choose(self, position, die, limit):
+        while len(glob.glob("child.*")) < 2:
+            time.sleep(0.01)
         return position.legal_moves(die)[0]
     def close(self):
         self.child.kill()
@@ -59,9 +66,8 @@ def test_what_a_player_has_started_ends_with_a_parallel_match():
     Path("bot.py").write_text(_PARENT_BOT)
     options = ("--games", 5000, "--sprt", "0,200", "--jobs", 2, "--no-luck", "--no-records")
     assert finish(start(*EWN, "match", "python:class=bot.py:Bot", "greedy", *options)).status == 0
-    children = [int(path.suffix[1:]) for path in Path().glob("child.*")]
+    children = list(Path().glob("child.*"))
     assert len(children) >= 2
-    for pid in children:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                psutil.Process(pid).wait(10)
+    for child in children:  # Locks show who lives, as Windows soon gives a process's number away.
+        with filelock.FileLock(f"lock{child.suffix}", timeout=10) as lock:
+            assert lock.is_locked

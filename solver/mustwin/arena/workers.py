@@ -117,6 +117,10 @@ class Workers:
         """Idle workers may close their players. Then all end, with whatever they have started."""
         family = []
         for pipe, process in self._processes.items():
+            # A busy one may still be making its players, and must start nothing after the listing.
+            with contextlib.suppress(psutil.Error, OSError):
+                if pipe in self._busy:
+                    psutil.Process(process.pid).suspend()
             with contextlib.suppress(psutil.Error):
                 family += psutil.Process(process.pid).children(recursive=True)
             pipe.close()
