@@ -1,5 +1,6 @@
 """`ewn bound`: its answers, its limits, and runs that are repeated, stopped and resumed."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -100,7 +101,8 @@ def test_ctrl_c_gives_the_interval_so_far_and_keeps_the_draws():
     script += "from mustwin.ewn.cli import main; main()"
     run = ("bound", START, "--json", "--resume", "draws.h5")
     process = start(EWN[0], "-c", script, *run, "--minutes", 5)
-    while "after 2 draws" not in process.stderr.readline():
+    # Threads finish their draws out of order, so the count can skip any number.
+    while not re.search(r"after ([2-9]|\d\d+) draws", process.stderr.readline()):
         assert process.poll() is None
     process.send_signal(signal.SIGINT)
     result = finish(process)
