@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mustwin.arena.clock import Limit
     from mustwin.ewn.analysis import analyse
     from mustwin.ewn.answer import Answer, MoveValue
+    from mustwin.ewn.line import LineStep, principal_line
     from mustwin.ewn.players.catalogue import make_player
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
     from mustwin.ewn.rules.position import Move, Position
@@ -30,6 +31,7 @@ __all__ = [
     "DamagedTableError",
     "GameOverError",
     "Limit",
+    "LineStep",
     "MissingTableError",
     "Move",
     "MoveValue",
@@ -42,6 +44,7 @@ __all__ = [
     "make_openspiel_bot",
     "make_player",
     "open_tables",
+    "principal_line",
     "solve",
 ]
 
@@ -51,6 +54,7 @@ sys.modules[f"{__name__}._position"] = sys.modules[f"{__name__}._answer"] = sys.
 _LAZY = {
     "Answer": ".answer",
     "Limit": "..arena.clock",
+    "LineStep": ".line",
     "Move": ".rules.position",
     "MoveValue": ".answer",
     "Position": ".rules.position",
@@ -60,6 +64,7 @@ _LAZY = {
     "make_openspiel_bot": ".protocols.openspiel",
     "make_player": ".players.catalogue",
     "open_tables": ".tables.probe.api",
+    "principal_line": ".line",
     "solve": ".search.solver",
 }
 
