@@ -1,9 +1,11 @@
 """A run of matches keeps a small file up to date for `ewn web`. Moves come back in another.
 
-Files rather than sockets, so that either program may start, stop or restart at any time.
+A third file gets a line for each finished game. Files rather than sockets, so that either program
+may start, stop or restart at any time.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import threading
@@ -12,22 +14,25 @@ from collections import deque
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import platformdirs
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.referee import Outcome, Turn
 from mustwin.arena.statistics import Standings
-from mustwin.core.errors import BadInputError
+from mustwin.core.errors import BadInputError, StorageError
 from mustwin.core.files import expanded, patiently, remove, storage_errors
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.records.views import position_view, record_view
 from mustwin.ewn.rules.position import Move, Position
+from mustwin.ewn.web.bracket import rounds_of
 
 _VERSION = 1
 _SECONDS_BETWEEN_WRITES, _SECONDS_BETWEEN_HEARTBEATS, _SECONDS_TO_GO_STALE = 0.1, 2, 15
-_RUNS_KEPT, _GAMES_KEPT = 8, 30
+_RUNS_KEPT, _GAMES_A_PAGE = 8, 30
+
+Ending = Literal["finished", "interrupted", "failed"]
 
 
 def state_folder() -> Path:
@@ -44,18 +49,27 @@ class Feed:
         )
         self._command, self._lock = command, threading.Lock()
         self._playing: dict[tuple[str | None, ...], Record] = {}
-        self._finished: deque[tuple[Record, dict[str, Any]]] = deque(maxlen=_GAMES_KEPT)
+        self._finished: deque[dict[str, Any]] = deque(maxlen=_GAMES_A_PAGE)
+        self._games = 0
         self._standings: list[dict[str, Any]] = []
+        self._bracket: list[list[dict[str, Any]]] = []
+        self._champion: str | None = None
+        self._ending: Ending | None = None
         self._questions = 0
         self._question: dict[str, Any] | None = None
         self._changed, self._is_over = threading.Event(), threading.Event()
         with storage_errors("write to", self._path.parent):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            for old in _paths(state_folder)[_RUNS_KEPT:]:
-                remove(old)
             self._write()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
+
+    def see_tournament(self, summary: dict[str, Any]) -> None:
+        """Its `standings`, and the `knockout` among the `top` of them, with the `champion`."""
+        with self._lock:
+            self._standings, self._champion = summary["standings"], summary["champion"]
+            self._bracket = rounds_of(summary)
+        self._changed.set()
 
     def see_turn(self, names: Sequence[str], turn: Turn | None, position: Position) -> None:
         with self._lock:
@@ -70,11 +84,18 @@ class Feed:
     ) -> None:
         winner, reason, detail = outcome
         ending = {"winner": ("red", "blue")[winner or 0], "reason": reason, "detail": detail}
+        game = record_view(record) | heading | ending
         with self._lock:
-            self._finished.appendleft((record, heading | ending))
+            with contextlib.suppress(OSError), _games_path(self._path).open("a") as file:
+                file.write(f"{json.dumps(game)}\n")
+            self._games += 1
+            self._finished.appendleft(game)
             self._playing.pop((record.red, record.blue), None)
-            self._standings = [row | {"wins": int(row["points"])} for row in standings.rows()]
+            self._standings = standings.rows()
         self._changed.set()
+
+    def see_end(self, ending: Ending) -> None:
+        self._ending = ending
 
     def ask(self, position: Position, die: int) -> Move:
         """Waits for as long as the person takes."""
@@ -91,9 +112,15 @@ class Feed:
         return move
 
     def close(self) -> None:
+        """A run without a game leaves no trace, and so takes no result's place."""
         self._is_over.set()
         self._changed.set()
         self._writer.join()
+        unwanted = _paths(self._path.parents[1])[_RUNS_KEPT:] if self._games else [self._path]
+        with contextlib.suppress(OSError, StorageError):
+            for path in unwanted:
+                remove(path)
+                remove(_games_path(path))
 
     def _keep_writing(self) -> None:
         is_last = False
@@ -108,14 +135,18 @@ class Feed:
     def _write(self) -> None:
         with self._lock:
             playing = [game._replace(plies=list(game.plies)) for game in self._playing.values()]
-            finished = list(self._finished)
+            finished, games = list(self._finished), self._games
         content = {
             "version": _VERSION,
             "command": self._command,
             "is_running": not self._is_over.is_set(),
-            "standings": self._standings,
+            "ending": self._ending,
+            "games": games,
+            "standings": [row | {"wins": int(row["points"])} for row in self._standings],
+            "bracket": self._bracket,
+            "champion": self._champion,
             "playing": list(map(record_view, playing)),
-            "finished": [record_view(record) | ending for record, ending in finished],
+            "finished": finished,
             "question": self._question,
         }
         draft = self._path.with_suffix(".partial")
@@ -142,11 +173,21 @@ def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             feed = json.loads(path.read_bytes())
             if feed["version"] == _VERSION:
-                feed["is_running"] &= time.time() - path.stat().st_mtime < _SECONDS_TO_GO_STALE
+                if feed["is_running"] and time.time() - path.stat().st_mtime > _SECONDS_TO_GO_STALE:
+                    feed.update(is_running=False, ending="interrupted")  # It was killed.
                 if not feed["is_running"]:
                     feed.update(playing=[], question=None)
                 feeds.append(feed | {"id": path.stem})
     return feeds
+
+
+def read_games(state_folder: Path, run: str, last: int) -> list[dict[str, Any]]:
+    """A page of a run's games, from the one that finished in place `last` back."""
+    games: list[dict[str, Any]] = []
+    for path in (path for path in _paths(state_folder) if path.stem == run):
+        with contextlib.suppress(OSError, ValueError), _games_path(path).open("rb") as file:
+            games += map(json.loads, itertools.islice(file, max(last - _GAMES_A_PAGE, 0), last))
+    return games[::-1]
 
 
 def send_move(state_folder: Path, run: str, number: int, move: str) -> None:
@@ -167,3 +208,7 @@ def _paths(state_folder: Path) -> list[Path]:
 
 def _reply_path(feed: Path, question: int) -> Path:
     return feed.with_suffix(f".move-{question}")
+
+
+def _games_path(feed: Path) -> Path:
+    return feed.with_suffix(".games")
