@@ -1,0 +1,1 @@
+"""Grading players against exact values. Neighbours use `suite`, `grade` and `own_positions`."""
