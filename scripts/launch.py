@@ -26,7 +26,10 @@ _EXTRA_OF_PROGRAM = {
     "mypy": "dev",
     "ruff": "dev",
 }
-_EXTRAS_WITHIN = {"test": {"cluster", "web"}, "dev": {"cluster", "test", "web"}}
+_EXTRA_OF_COMMAND = {"ewn plot": "plot", "ewn web": "web", "gobang web": "web"}
+_EXTRA_OF_FOLDER = {ROOT / "examples": "rl", ROOT / "scripts": "dev"}
+_FOR_USERS = {"cluster", "plot", "rl", "web"}
+_EXTRAS_WITHIN = {"test": _FOR_USERS, "dev": {*_FOR_USERS, "test"}}
 
 
 def extras_for(command: list[str]) -> set[str]:
@@ -34,10 +37,11 @@ def extras_for(command: list[str]) -> set[str]:
     if program.startswith("python") and arguments:
         if arguments[0] == "-m" and arguments[1:]:
             return extras_for([arguments[1].replace("mustwin.", ""), *arguments[2:]])
-        return {"dev"} if Path(arguments[0]).resolve().parent == ROOT / "scripts" else set()
+        extra = _EXTRA_OF_FOLDER.get(Path(arguments[0]).resolve().parent)
+        return {extra} if extra else set()
+    if extra := _EXTRA_OF_COMMAND.get(" ".join([program, *arguments[:1]])):
+        return {extra}
     if program == "ewn":
-        if arguments[:1] == ["web"]:
-            return {"web"}
         return {"cluster"} if any(word.startswith("--scheduler") for word in arguments) else set()
     return {_EXTRA_OF_PROGRAM[program]} if program in _EXTRA_OF_PROGRAM else set()
 

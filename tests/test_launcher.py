@@ -73,7 +73,7 @@ def test_it_installs_only_what_is_new_or_was_interrupted(clone):
     project.write_bytes(project.read_bytes() + b"[tool.other]\n")
     assert installs() == []
     project.write_bytes(project.read_bytes().replace(b'"tqdm', b'"other", "tqdm'))
-    assert installs() == ["install ['cluster', 'test', 'web']"]
+    assert installs() == ["install ['cluster', 'plot', 'rl', 'test', 'web']"]
     assert (clone / ".venv/mine").exists()
     clone = clone.rename(clone.with_name("moved"))
     assert [installs(), installs()] == [["install []"], []]
@@ -86,6 +86,9 @@ def test_it_installs_only_what_is_new_or_was_interrupted(clone):
         ("gobang prove h8", ""),
         ("python mine.py", ""),
         ("ewn web --port 0", "web"),
+        ("gobang web", "web"),
+        ("ewn plot 2v3 --out values.png", "plot"),
+        ("python examples/train_agent.py", "rl"),
         ("ewn build --scheduler=tcp://first:8786", "cluster"),
         ("pytest -q", "test"),
         ("mypy", "dev"),

@@ -6,7 +6,7 @@ import pytest
 
 from mustwin.ewn import BadInputError, analyse, bound, open_tables, principal_line, solve
 from references import references
-from support import START, TWO_V_THREE
+from support import START, TWO_V_THREE, ewn
 
 SIX_STONES = "..f../a..../.c.../...../1.3.b b"
 
@@ -80,3 +80,14 @@ def test_an_exact_answer_goes_on_exactly_without_any_table(tables):
 def test_bad_options_are_refused(tables, options):
     with pytest.raises(BadInputError):
         principal_line(tables.probe(TWO_V_THREE), **options)
+
+
+@pytest.mark.parametrize("command", ["probe", "solve", "analyse --depth 2"])
+def test_the_commands_give_the_line(tables, command):
+    words = [*command.split(), "--line", "--tables", tables.folder]
+    line = principal_line(tables.probe(TWO_V_THREE), tables=tables)
+    assert ewn(*words, TWO_V_THREE, "--json").json["principal_line"] == [s.to_dict() for s in line]
+    rows = ewn(*words, TWO_V_THREE).out.splitlines()[-len(line) :]
+    assert rows[0].split() == ["Red", "1-4", "2|right", "B4-C4", "94.2%", "table"]
+    row = ewn(*words, "--file", "-", stdin=TWO_V_THREE.encode()).out
+    assert row.split("\t")[-1].split() == [f"{step.dice[0]}:{step.move}" for step in line]

@@ -136,3 +136,31 @@ def test_the_rules_agree_with_openspiel():
             position = position.play(moves[action])
             assert position.cells == position_of(state).cells
         assert position.winner == ("red" if state.returns()[0] > 0 else "blue")
+
+
+def test_the_start_takes_set_ups_from_each_sides_own_corner():
+    assert str(Position.start()) == "123../45.../6...f/...ed/..cba r"
+    start = Position.start(red="125634", blue="615342", red_to_move=False)
+    assert str(start) == "125../63.../4...b/...dc/..eaf b"
+    assert Position.start(np.array([1, 2, 5, 6, 3, 4]), (6, 1, 5, 3, 4, 2), False) == start
+    with pytest.raises(BadInputError, match="once each"):
+        Position.start(blue="123455")
+
+
+@pytest.mark.parametrize("quotes", ['""', "''", "``", "\u201c\u201d", "\u2018\u2019"])
+def test_a_position_may_be_pasted_in_quotes(quotes):
+    assert str(Position.parse(f" {quotes[0]}1../.../..a r{quotes[1]} ")) == "1../.../..a r"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1..../...../...../....a r", "it has 4 rows of 5 cells, but a board is square"),
+        ("1.../...../...../...../....a r", "row 1 has 4 cells instead of 5"),
+        ("1..../...../..../...../....a r", "row 3 has 4 cells instead of 5"),
+        ("1..../...../...../...a r", "it has 4 rows of 5 cells"),
+    ],
+)
+def test_a_board_of_the_wrong_shape_is_blamed_rightly(text, cause):
+    with pytest.raises(BadInputError, match=cause):
+        Position.parse(text)

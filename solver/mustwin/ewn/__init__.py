@@ -22,8 +22,12 @@ if TYPE_CHECKING:
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
     from mustwin.ewn.rules.position import Move, Position
     from mustwin.ewn.sampling.interval import bound
+    from mustwin.ewn.search.estimates import evaluate, evaluate_moves
     from mustwin.ewn.search.solver import solve
     from mustwin.ewn.tables.probe.api import Tables, open_tables
+    from mustwin.ewn.training.environments import make_gymnasium_env, make_pettingzoo_env
+    from mustwin.ewn.training.games import sample_games
+    from mustwin.ewn.training.observation import observe, observe_batch
 
 __all__ = [
     "Answer",
@@ -41,10 +45,17 @@ __all__ = [
     "Tables",
     "analyse",
     "bound",
+    "evaluate",
+    "evaluate_moves",
+    "make_gymnasium_env",
     "make_openspiel_bot",
+    "make_pettingzoo_env",
     "make_player",
+    "observe",
+    "observe_batch",
     "open_tables",
     "principal_line",
+    "sample_games",
     "solve",
 ]
 
@@ -61,10 +72,17 @@ _LAZY = {
     "Tables": ".tables.probe.api",
     "analyse": ".analysis",
     "bound": ".sampling.interval",
+    "evaluate": ".search.estimates",
+    "evaluate_moves": ".search.estimates",
+    "make_gymnasium_env": ".training.environments",
     "make_openspiel_bot": ".protocols.openspiel",
+    "make_pettingzoo_env": ".training.environments",
     "make_player": ".players.catalogue",
+    "observe": ".training.observation",
+    "observe_batch": ".training.observation",
     "open_tables": ".tables.probe.api",
     "principal_line": ".line",
+    "sample_games": ".training.games",
     "solve": ".search.solver",
 }
 

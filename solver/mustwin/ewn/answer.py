@@ -1,13 +1,14 @@
 """What a lookup or a search says about a position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
+from mustwin.ewn.chances import Bounds as Bounds
+from mustwin.ewn.chances import chance_text, interval_text
+from mustwin.ewn.rules.picture import Arrow, board_svg, move_text
 from mustwin.ewn.rules.position import DICE, Move, Position
-
-Bounds = tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,36 @@ class Answer:
             "moves": [move.to_dict() for move in self.moves],
         } | {name: extra for name, extra in extras.items() if extra}
 
+    def to_svg(self) -> str:
+        """A picture of the board and the best move of each roll. Jupyter shows it."""
+        colour = "Red" if self.position.red_to_move else "Blue"
+        subject = (
+            f"{colour} to move" if self.die is None else f"{colour} has rolled {self.die}, and"
+        )
+        best, caption = (
+            best_by_roll(self),
+            [f"{subject} wins {self._chance_text(self)}", self._trust_text()],
+        )
+        caption += [
+            f"Die {dice_text(dice)}: {move_text(self.position, m.move)}, {self._chance_text(m)}"
+            for m, dice in best.items()
+        ]
+        arrows = (Arrow(option.move, is_dashed=option.bounds is None) for option in best)
+        return board_svg(self.position, arrows, caption)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def _chance_text(self, valued: Any) -> str:
+        return chance_text(valued.value, valued.bounds)
+
+    def _trust_text(self) -> str:
+        if self.bounds is None:
+            return f"(an estimate: {self.source}, depth {self.depth})"
+        return {"table": "(from the tables)", "bounded": "(proven bounds)"}.get(
+            self.source, "(solved)"
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class SampledMove(MoveValue):
@@ -105,6 +136,16 @@ class SampledAnswer(Answer):
             "settled": self.settled,
         }
 
+    def _chance_text(self, valued: Any) -> str:
+        if valued.bounds is None:
+            return interval_text(valued.interval)
+        return Answer._chance_text(self, valued)
+
+    def _trust_text(self) -> str:
+        if self.source != "sampled":
+            return Answer._trust_text(self)
+        return f"(sampled, at {self.confidence * 100:g}% confidence; not a proof)"
+
 
 class Forecast(NamedTuple):
     """What solving a position's cone would take. All is 0 if the tables have the answer."""
@@ -126,6 +167,23 @@ def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, .
         move: tuple(face for face in DICE if move.stone in allowed[face])
         for move in position.legal_moves(die)
     }
+
+
+def best_by_roll(answer: Answer, die: int | None = None) -> dict[MoveValue, list[int]]:
+    """The best moves, each with the rolls on which it is. Nothing if one of them is not known."""
+    best: dict[MoveValue, list[int]] = {}
+    roll = die or answer.die
+    for face in [roll] if roll else DICE:
+        allowed = [option for option in answer.moves if face in option.dice]
+        if not allowed or (allowed[0].value != 1 and any(o.value is None for o in allowed)):
+            return {}
+        best.setdefault(allowed[0], []).append(face)
+    return best
+
+
+def dice_text(dice: Sequence[int]) -> str:
+    """The rolls that allow a move, or on which it is the best, follow each other."""
+    return str(dice[0]) if len(dice) == 1 else f"{dice[0]}-{dice[-1]}"
 
 
 Valued = TypeVar("Valued", bound=MoveValue)

@@ -12,8 +12,8 @@ from typing import Any
 from mustwin.core.deadline import check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.ewn.analysis import Analyser
-from mustwin.ewn.answer import Answer, Bounds, MoveValue
-from mustwin.ewn.rules.position import DICE, Move, Position, checked_die, is_whole
+from mustwin.ewn.answer import Answer, Bounds, MoveValue, best_by_roll
+from mustwin.ewn.rules.position import Move, Position, checked_die, is_whole
 from mustwin.ewn.search.root import check_depth
 from mustwin.ewn.search.solver import DEFAULT_MEMORY, solve
 from mustwin.ewn.search.tie_breaks import in_playing_order
@@ -60,6 +60,7 @@ def principal_line(
     plies: int | None = None,
     seconds: float | None = None,
     depth: int | None = None,
+    book: bool = True,
     memory: float = DEFAULT_MEMORY,
     jobs: int | None = None,
 ) -> list[LineStep]:
@@ -83,7 +84,7 @@ def principal_line(
     ):
         tables = open_tables()
     searcher = Analyser(
-        tables, seconds, depth or (None if seconds else _USUAL_DEPTH), True, memory, jobs
+        tables, seconds, depth or (None if seconds else _USUAL_DEPTH), book, memory, jobs
     )
     searcher.prepare(answer.position.size)
     end = time.monotonic() + (seconds or 0)
@@ -123,13 +124,9 @@ def line_from(
 
 def _step_of(answer: Answer, die: int | None) -> LineStep | None:
     """None if the answer does not know the best moves."""
-    moves = in_playing_order(answer).moves if answer.source == "table" else answer.moves
-    faces: dict[MoveValue, list[int]] = {}
-    for face in DICE if die is None else [die]:
-        allowed = [option for option in moves if face in option.dice]
-        if not allowed or (allowed[0].value != 1 and any(o.value is None for o in allowed)):
-            return None
-        faces.setdefault(allowed[0], []).append(face)
+    faces = best_by_roll(in_playing_order(answer) if answer.source == "table" else answer, die)
+    if not faces:
+        return None
 
     def likelihood(option: MoveValue) -> tuple[int, float]:
         return len(faces[option]), -abs((option.value or 0) - (answer.value or 0))

@@ -88,7 +88,7 @@ def test_a_bad_board_is_named_by_its_row(small_folder, cell, stone, error, cause
     boards = boards_of(ONE_V_TWO, ONE_V_TWO).astype(int)
     boards[1][cell] = stone
     with pytest.raises(error, match=f"Board 1: .*{cause}"):
-        open_tables(small_folder).values(boards, True, missing="nan")
+        open_tables(small_folder).values(boards, True)
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,28 @@
 
 import math
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from mustwin.core.cli import columns
 from mustwin.core.text import counted, duration_text, size_text
-from mustwin.ewn.answer import Answer, Bounds, Forecast, MoveValue, SampledAnswer, SampledMove
-from mustwin.ewn.rules.notation import SYMBOLS
-from mustwin.ewn.rules.position import DICE, Move, Position, square_name, target_cell
+from mustwin.ewn.answer import (
+    Answer,
+    Bounds,
+    Forecast,
+    MoveValue,
+    SampledAnswer,
+    SampledMove,
+    dice_text,
+)
+from mustwin.ewn.chances import MOST_DECIMALS, chance_text, decimals_for
+from mustwin.ewn.chances import interval_text as interval_text
+from mustwin.ewn.rules.picture import board_text as board_text
+from mustwin.ewn.rules.picture import move_text as move_text
+from mustwin.ewn.rules.position import DICE
 
-_MOST_DECIMALS = 9
+if TYPE_CHECKING:
+    from mustwin.ewn.line import LineStep
+
 _WIDE = 0.1
 _DOES_NOT_FIT = (
     "That does not fit --memory, the time limit or the free memory, so solve would only search."
@@ -23,15 +37,32 @@ def answer_text(answer: Answer) -> str:
 
 
 def answer_line(answer: Answer) -> str:
+    """One row of a table. A best move is only defined once the die is known."""
     if isinstance(answer, SampledAnswer) and answer.source == "sampled":
         return _sampled_line(answer)
-    """One row of a table. A best move is only defined once the die is known."""
-    cells = [str(answer.position), _chance(answer.value, _bounds(answer)), answer.source]
+    cells = [str(answer.position), chance_text(answer.value, _bounds(answer)), answer.source]
     if answer.fraction is not None:
         cells.append(str(answer.fraction))
     if answer.die is not None and answer.value is not None:
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
+
+
+def line_text(line: list["LineStep"], is_row: bool) -> str:
+    if is_row:
+        return " ".join(f"{step.dice[0]}:{step.move}" for step in line)
+    rows = [
+        (
+            "Red" if step.position.red_to_move else "Blue",
+            dice_text(step.dice),
+            move_text(step.position, step.move),
+            chance_text(step.value, step.bounds),
+            step.source,
+        )
+        for step in line
+    ]
+    table = columns([("Side", "Die", "Move", "Wins", "Source"), *rows], "<<<><")
+    return f"The best moves of both sides, on likely rolls:\n{table}"
 
 
 def _sampled_line(answer: SampledAnswer) -> str:
@@ -40,12 +71,6 @@ def _sampled_line(answer: SampledAnswer) -> str:
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
         cells += ["settled" if answer.settled else "not settled"]
     return "\t".join([*cells, _sampling(answer)])
-
-
-def interval_text(interval: Bounds) -> str:
-    """Rounded outwards."""
-    low, high = math.floor(10_000 * interval[0]), math.ceil(10_000 * interval[1])
-    return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
 
 
 def advice_if_wide(interval: Bounds) -> str:
@@ -87,23 +112,6 @@ def forecast_text(forecast: Forecast, is_row: bool) -> str:
     )
 
 
-def board_text(position: Position) -> str:
-    size = position.size
-    lines = ["   " + " ".join("ABCDE"[:size])]
-    for row in range(size):
-        symbols = (SYMBOLS[stone] for stone in position.cells[row * size :][:size])
-        lines.append(f"{size - row}  {' '.join(symbols)}")
-    lines[1] += f"    red 1-6 runs to {square_name(size * size - 1, size)}"
-    lines[2] += f"    blue a-f (7-12 in moves) runs to {square_name(0, size)}"
-    return "\n".join(lines)
-
-
-def move_text(position: Position, move: Move) -> str:
-    start, target = position.cells.index(move.stone), target_cell(position, move) or 0
-    link = "x" if position.cells[target] else "-"
-    return f"{move} {square_name(start, position.size)}{link}{square_name(target, position.size)}"
-
-
 def _subject(answer: Answer) -> str:
     colour = "Red" if answer.position.red_to_move else "Blue"
     return f"{colour} to move" if answer.die is None else f"{colour} has rolled {answer.die}, and"
@@ -111,7 +119,7 @@ def _subject(answer: Answer) -> str:
 
 def _headline(answer: Answer) -> str:
     headline = (
-        f"{_subject(answer)} wins {_chance(answer.value, _bounds(answer))} ({_trust(answer)})."
+        f"{_subject(answer)} wins {chance_text(answer.value, _bounds(answer))} ({_trust(answer)})."
     )
     return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
 
@@ -137,7 +145,7 @@ def _trust(answer: Answer) -> str:
     error = max(answer.bounds[1] - answer.value, answer.value - answer.bounds[0])
     if error == 0:
         return f"{origin}, certain"
-    return f"{origin}, to within {_rounded_up(max(100 * error, 10**-_MOST_DECIMALS))} points"
+    return f"{origin}, to within {_rounded_up(max(100 * error, 10**-MOST_DECIMALS))} points"
 
 
 def _choices(answer: Answer) -> str:
@@ -147,14 +155,13 @@ def _choices(answer: Answer) -> str:
     rows = [("Die", "Move", "Wins", "Points lost")]
     for options, group in groupby(DICE if answer.die is None else [answer.die], allowed):
         dice = list(group)
-        label = str(dice[0]) if len(dice) == 1 else f"{dice[0]}-{dice[-1]}"
         for option in options:
             is_best = option is options[0]
             rows.append(
                 (
-                    label if is_best else "",
+                    dice_text(dice) if is_best else "",
                     move_text(answer.position, option.move),
-                    _chance(option.value, option.bounds),
+                    chance_text(option.value, option.bounds),
                     _loss(options, option),
                 )
             )
@@ -167,34 +174,10 @@ def _loss(options: list[MoveValue], other: MoveValue) -> str:
         return ""
     if other is best:
         return "best"
-    decimals = min(_decimals(best.bounds), _decimals(other.bounds))
+    decimals = min(decimals_for(best.bounds), decimals_for(other.bounds))
     if best.value in (0, 1) and other.value in (0, 1):
         decimals = 0
     return f"{100 * (best.value - other.value):.{decimals}f}"
-
-
-def _chance(value: float | None, bounds: Bounds | None) -> str:
-    """Only a certain result reads as 0% or 100%."""
-    if value in (0, 1):  # No evaluator gives these.
-        return f"{value:.0%}"
-    if bounds is None:
-        return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
-    if value is None:
-        return interval_text(bounds)
-    decimals = _decimals(bounds)
-    step = 10**-decimals
-    percent = round(100 * value, decimals)
-    if percent in (0, 100):
-        return f"<{step:.{decimals}f}%" if percent == 0 else f">{100 - step:.{decimals}f}%"
-    return f"{percent:.{decimals}f}%"
-
-
-def _decimals(bounds: Bounds | None) -> int:
-    """Of a percentage whose last digit is worth more than the bounds are wide."""
-    if bounds is None:
-        return 1
-    width = max(100 * (bounds[1] - bounds[0]), 10**-_MOST_DECIMALS)
-    return max(math.floor(-math.log10(width)), 0)
 
 
 def _rounded_up(number: float) -> str:

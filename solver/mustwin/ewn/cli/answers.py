@@ -6,15 +6,16 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Exit, Option
 
 from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Json, print_json
 from mustwin.core.errors import BadInputError, MissingTableError
+from mustwin.core.files import replacing
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.ewn.answer import Answer, Forecast
-from mustwin.ewn.cli.answer_text import answer_line, answer_text, forecast_text
+from mustwin.ewn.cli.answer_text import answer_line, answer_text, forecast_text, line_text
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, Memory, RequireTables
 from mustwin.ewn.rules.position import (
     Position,
@@ -26,6 +27,7 @@ from mustwin.ewn.rules.position import (
 from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
 
 if TYPE_CHECKING:
+    from mustwin.ewn.line import LineStep
     from mustwin.ewn.tables.probe.api import Tables
 
 _Jobs = Annotated[
@@ -47,7 +49,16 @@ PositionWords = Annotated[
         show_default=False,
     ),
 ]
-Answerer = Callable[[Position, int | None], Answer | Forecast]
+_Line = Annotated[bool, Option("--line", help="Add the best moves of both sides, on likely rolls.")]
+
+
+class WithLine(NamedTuple):
+    answer: Answer
+    line: list["LineStep"]
+
+
+Reply = Answer | WithLine | Forecast
+Answerer = Callable[[Position, int | None], Reply]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -71,15 +82,19 @@ class Question:
         Option(metavar="NAME", help="Take each row's die from the column of this name or number."),
     ] = None
     encoding: TextEncoding = None
+    svg: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a picture of the answer.")
+    ] = None
     tables: Folder = None
     as_json: Json = False
 
 
-def probe(question: Question, position: PositionWords = None) -> None:
+def probe(question: Question, position: PositionWords = None, line: _Line = False) -> None:
     """Look up the exact value of a position and of its moves. Never estimates."""
     from mustwin.ewn.tables.probe.plain import QuickProber
 
-    print_answers(question, position, QuickProber(question.tables).probe, is_probe=True)
+    look_up = QuickProber(question.tables).probe
+    print_answers(question, position, _with_line(look_up) if line else look_up, is_probe=True)
 
 
 def solve(
@@ -93,6 +108,7 @@ def solve(
         bool, Option("--fraction", help="Add the rational value. Uses no tables.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only predict the time and memory.")] = False,
+    line: _Line = False,
     jobs: _Jobs = None,
 ) -> None:
     """Compute the exact value of a position and of its moves, or else proven bounds.
@@ -102,14 +118,23 @@ def solve(
     seconds = time_limit(seconds, minutes)
     if dry_run and (no_tables or fraction):
         raise BadInputError("--no-tables and --fraction need the search, whose cost is not known.")
+    if dry_run and (line or question.svg):
+        raise BadInputError("--dry-run finds no answer, and so no line and no picture.")
+    from mustwin.ewn.line import principal_line
     from mustwin.ewn.search.solver import Solver
 
     opened, (rows, threads) = _opened(question.tables, no_tables), _shared(jobs, question, position)
 
-    def answer(position: Position, die: int | None) -> Answer | Forecast:
+    def answer(position: Position, die: int | None) -> Reply:
         solver = Solver(position, die, opened, seconds, memory * 1e9, fraction, threads)
         try:
-            return solver.forecast() if dry_run else solver.run(is_verbose=rows == 1)
+            if dry_run:
+                return solver.forecast()
+            found = solver.run(is_verbose=rows == 1)
+            if not line:
+                return found
+            limits: dict[str, Any] = {"memory": memory * 1e9, "jobs": threads}
+            return WithLine(found, principal_line(found, tables=opened, **limits))
         except KeyboardInterrupt:
             if dry_run:
                 raise
@@ -130,6 +155,7 @@ def analyse(
     no_book: Annotated[bool, Option("--no-book", help="Search in the opening too.")] = False,
     require_tables: RequireTables = False,
     memory: Memory = DEFAULT_GIGABYTES,
+    line: _Line = False,
     jobs: _Jobs = None,
 ) -> None:
     """Answer for any position: exactly if that can be done in time, else with an estimate.
@@ -138,6 +164,7 @@ def analyse(
     """
     seconds = time_limit(seconds, minutes)
     from mustwin.ewn.analysis import Analyser
+    from mustwin.ewn.line import principal_line
     from mustwin.ewn.tables.probe.api import notice_if_missing
 
     if no_tables and require_tables:
@@ -152,12 +179,27 @@ def analyse(
             notice_if_missing(opened, board, require_tables)
         analyser.prepare(board)
 
-    def answer(position: Position, die: int | None) -> Answer:
+    def answer(position: Position, die: int | None) -> Reply:
         with one_at_a_time:
             prepare(position.size)
-        return analyser.answer(position, die)
+        found = analyser.answer(position, die)
+        if not line:
+            return found
+        limits: dict[str, Any] = {"memory": memory * 1e9, "jobs": threads, "book": not no_book}
+        limits |= {"seconds": analyser.seconds, "depth": depth}
+        return WithLine(found, principal_line(found, tables=opened, **limits))
 
     print_answers(question, position, answer, rows)
+
+
+def _with_line(look_up: Callable[[Position, int | None], Answer]) -> Answerer:
+    from mustwin.ewn.line import line_from
+
+    def answer(position: Position, die: int | None) -> WithLine:
+        found = look_up(position, die)
+        return WithLine(found, line_from(found, look_up))
+
+    return answer
 
 
 def _shared(
@@ -186,7 +228,7 @@ def print_answers(
         words, file = None, "-"
     _check(question, words, file)
 
-    def answer_to(text: str, die: int | None) -> Answer | Forecast:
+    def answer_to(text: str, die: int | None) -> Reply:
         position, roll = read_position(text, question.die if die is None else die)
         require_unfinished(position)
         try:
@@ -198,13 +240,23 @@ def print_answers(
                 f"{error}\n{_without_tables(question, position, roll)}"
             ) from None
 
-    def show(answer: Answer | Forecast) -> None:
+    def show(reply: Reply) -> None:
+        answer, line = reply if isinstance(reply, WithLine) else (reply, None)
+        is_row = file is not None
         if question.as_json:
-            print_json(answer.to_dict())
+            print_json(
+                answer.to_dict() | ({"principal_line": [s.to_dict() for s in line]} if line else {})
+            )
         elif isinstance(answer, Forecast):
-            print(forecast_text(answer, is_row=file is not None))
+            print(forecast_text(answer, is_row))
         else:
-            print(answer_text(answer) if file is None else answer_line(answer))
+            text = answer_line(answer) if is_row else answer_text(answer)
+            print(
+                text, *([line_text(line, is_row)] if line else []), sep="\t" if is_row else "\n\n"
+            )
+        if question.svg and isinstance(answer, Answer):
+            with replacing(question.svg) as draft:
+                draft.write_text(answer.to_svg(), "utf-8")
 
     try:
         if file is None:
@@ -220,8 +272,8 @@ def print_answers(
 def _print_rows(
     question: Question,
     file: str,
-    answer_to: Callable[[str, int | None], Answer | Forecast],
-    show: Callable[[Answer | Forecast], None],
+    answer_to: Callable[[str, int | None], Reply],
+    show: Callable[[Reply], None],
     jobs: int,
 ) -> int:
     from mustwin.core.decoding import check_encoding
@@ -232,7 +284,7 @@ def _print_rows(
         with opened_input(file) as (stream, name):
             yield from read_positions(stream, name, notify, question.encoding, question.die_column)
 
-    def answer(row: Row) -> Answer | Forecast:
+    def answer(row: Row) -> Reply:
         if row.fault:
             raise BadInputError(row.fault)
         return answer_to(row.text, row.die)
@@ -246,6 +298,8 @@ def _check(question: Question, words: list[str] | None, file: str | None) -> Non
         raise BadInputError("Give either a position or --file. See --help for the notation.")
     if question.die_column is not None and (file is None or question.die is not None):
         raise BadInputError("--die-column goes with --file, and without --die.")
+    if question.svg and (file is not None or question.svg.suffix.lower() != ".svg"):
+        raise BadInputError("--svg draws one position, into a file whose name ends in .svg.")
     if question.die is not None:
         checked_die(question.die, red_to_move=False)
 

@@ -1,17 +1,18 @@
-"""`ewn info`, `ewn verify` and `ewn sample`."""
+"""`ewn info` and `ewn verify`."""
 
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from mustwin.core.cli import Jobs, Json, Seed, columns, print_json
 from mustwin.core.errors import MissingTableError, MustwinError
 from mustwin.core.progress import progress
 from mustwin.core.text import counted, size_text
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.options import Folder, board_width
+from mustwin.ewn.cli.exports import sample as sample
+from mustwin.ewn.cli.options import Folder
 from mustwin.ewn.tables.folder import (
     OPENING_FILES,
     command,
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from mustwin.ewn.tables.storage.survey import Survey
 
 _DEFAULT_SAMPLES = 2000
-_MOST_POSITIONS = 20_000_000  # They are held in memory, at 180 bytes each.
 
 
 def info(tables: Folder = None, as_json: Json = False) -> None:
@@ -164,30 +164,3 @@ def _fail_on_faults(survey: "Survey") -> None:
         print(fault, file=sys.stderr)
     if survey.faults:
         raise Exit(1)
-
-
-def sample(
-    count: Annotated[
-        int, Argument(metavar="N", min=1, max=_MOST_POSITIONS, help="How many positions.")
-    ],
-    out: Annotated[Path, Option(metavar="FILE", help="The .npz or .csv file to write.")],
-    material: Annotated[
-        str | None, Option(metavar="AvB", help="Keep to one table, such as 2v3.")
-    ] = None,
-    board: Annotated[
-        str | None, Option(metavar="N", help="Such as 4 or 4x4. [default: the largest built]")
-    ] = None,
-    seed: Seed = None,
-    tables: Folder = None,
-    as_json: Json = False,
-) -> None:
-    """Write random positions with their exact values and move values."""
-    from mustwin.ewn.tables.probe.api import open_tables
-    from mustwin.ewn.tables.sample import export_sample
-
-    width = None if board is None else board_width(board)
-    error = export_sample(open_tables(tables), out, count, seed, material, width)
-    if as_json:
-        print_json({"file": str(out), "positions": count, "error": error})
-    else:
-        print(f"Wrote {counted(count, 'position')} to {out}. The error is at most {error:.1e}.")

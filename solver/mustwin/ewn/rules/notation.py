@@ -14,6 +14,7 @@ SYMBOLS = ".123456abcdef"
 EXAMPLE = "...../...../...../.1..c/d..a. r"
 MOST_CHARACTERS = 1000
 
+_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _ROWS_AND_SIDE = re.compile(r"(.*?)[,;]?(red|blue|r|b)")
 _NANJING = re.compile(r"(\[(?:\[[0-9,]*\],?)*\])\|([0-9]{1,2})\x00?")
 
@@ -36,7 +37,7 @@ def read(text: str) -> Reading:
     if len(text) > MOST_CHARACTERS:
         raise BadInputError(f"A position has at most {MOST_CHARACTERS} characters.")
     # NFKC undoes what editors and input methods do: an ellipsis for three dots, wide digits.
-    compact = "".join(unicodedata.normalize("NFKC", text).lower().split())
+    compact = "".join(unicodedata.normalize("NFKC", text).lower().split()).strip(_QUOTES)
     try:
         return _read_nanjing(compact) if compact.startswith("[") else _read_rows(compact)
     except BadInputError as error:
@@ -79,6 +80,10 @@ def _read_nanjing(text: str) -> Reading:
 def _join(rows: list[list[int]]) -> bytes:
     if len(rows) not in BOARD_SIZES:
         raise BadInputError(f"it has {len(rows)} rows, but a board has 3, 4 or 5.")
+    widths = [len(row) for row in rows]
+    usual = max(len(rows), *widths, key=widths.count)
+    if usual != len(rows) and 2 * widths.count(usual) > len(rows):
+        raise BadInputError(f"it has {len(rows)} rows of {usual} cells, but a board is square.")
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows):
             raise BadInputError(f"row {number} has {len(row)} cells instead of {len(rows)}.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import numbers
 from bisect import bisect
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isqrt
 from typing import TYPE_CHECKING, Literal
@@ -57,6 +58,12 @@ class Move:
             raise _not_a_move(text)
         return cls(int(stone), direction)
 
+    @property
+    def action(self) -> int:
+        """0 to 17: its place in a flattened (6, 3) of move values, and an environment's action."""
+        stone, direction = move_index(self)
+        return 3 * stone + direction
+
     def __reduce__(self) -> tuple[type[Move], tuple[int, str]]:
         return Move, (self.stone, self.direction)  # Far faster than a dataclass's own.
 
@@ -104,6 +111,18 @@ class Position:
         return read_position(text)[0]
 
     @classmethod
+    def start(
+        cls,
+        red: str | Sequence[int] = "123456",
+        blue: str | Sequence[int] = "123456",
+        red_to_move: bool = True,
+    ) -> Position:
+        """The start of a game on 5x5. A set-up lists 1-6 row by row from that side's own corner."""
+        from mustwin.ewn.rules.setups import read_setup, starting_position
+
+        return starting_position(read_setup(red), read_setup(blue), red_to_move)
+
+    @classmethod
     def from_array(cls, board: ArrayLike, red_to_move: bool) -> Position:
         """Takes a square array of stone ids, as `to_array` gives it."""
         import numpy as np
@@ -120,6 +139,21 @@ class Position:
         import numpy as np
 
         return np.frombuffer(self.cells, np.int8).reshape(self.size, self.size).copy()
+
+    def to_svg(self, moves: Iterable[Move | str] = ()) -> str:
+        """A picture of the board, with an arrow for each of `moves`. Jupyter shows it."""
+        from mustwin.ewn.rules.picture import Arrow, board_svg
+
+        listed = [moves] if isinstance(moves, Move | str) else moves
+        arrows = [Arrow(Move.parse(str(move))) for move in listed]
+        for arrow in arrows:
+            self.play(arrow.move)  # Refuses an illegal one.
+        mover = "Red" if self.red_to_move else "Blue"
+        caption = f"{self.winner.title()} has won" if self.winner else f"{mover} to move"
+        return board_svg(self, arrows, [caption])
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
 
     @property
     def size(self) -> int:

@@ -1,6 +1,7 @@
 """Set-ups on 5x5: the numbers on a side's six cells, row by row from its own corner."""
 
 import random
+from collections.abc import Sequence
 
 from mustwin.core.errors import BadInputError
 from mustwin.core.text import quoted
@@ -21,7 +22,8 @@ def random_setup(chance: random.Random) -> Setup:
 
 def read_setup(source: object) -> Setup:
     """Takes text such as "615342", or six numbers."""
-    text = "".join(map(str, source)) if isinstance(source, list | tuple) else str(source)
+    is_numbers = isinstance(source, Sequence) or getattr(source, "ndim", 0) == 1
+    text = "".join(map(str, source)) if is_numbers else str(source)  # type: ignore[call-overload]
     text = "".join(text.replace(",", " ").replace("/", " ").split())
     if sorted(text) != list("123456"):
         raise BadInputError(f"{quoted(text)} is not a set-up: it must hold 1 to 6, once each.")

@@ -1,3 +1,3 @@
 """Expectimax and the exact solvers. Neighbours use `solver`, `root`, `engine`, `state`,
-`tie_breaks`, `evaluation` and `cone`.
+`tie_breaks`, `estimates`, `evaluation` and `cone`.
 """

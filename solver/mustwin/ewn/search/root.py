@@ -16,7 +16,7 @@ Number = TypeVar("Number", int, float)
 
 MOST_DEPTH = 64
 _LUCK_DEPTH = 3
-_NEARLY_ONE = 1 - 2**-53
+NEARLY_ONE = 1 - 2**-53
 
 
 def sides_of(position: Position) -> Sides:
@@ -34,7 +34,7 @@ def most_plies(board: int, sides: Sides) -> int:
 
 
 def chance_of(value: int) -> float:
-    return 1.0 if value == CERTAIN else min(value / CERTAIN, _NEARLY_ONE)
+    return 1.0 if value == CERTAIN else min(value / CERTAIN, NEARLY_ONE)
 
 
 class Root:

@@ -1,7 +1,9 @@
 """Random positions, uniform over what the tables hold, and files of them with their values."""
 
+import contextlib
 import csv
-import math
+import functools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,12 +54,16 @@ def _scatter(
     return random.permuted(cells, axis=1)
 
 
-_FORMAT_VERSION = 1
+_UNIFORM_VERSION = 1
 _MOVE_COLUMNS = [
     f"stone{stone}_{direction}"
     for stone in range(1, 7)
     for direction in ("horizontal", "vertical", "diagonal")
 ]
+_ROWS_WRITTEN_AT_ONCE = 4096
+
+# `boards`, `red_to_move`, `values` and `move_values`, and then further columns or single values.
+Sample = dict[str, Any]
 
 
 def export_sample(
@@ -69,11 +75,7 @@ def export_sample(
     board: int | None,
 ) -> float:
     """Returns the bound on the values' error."""
-    write = {".npz": _write_npz, ".csv": _write_csv}.get(path.suffix.lower())
-    if write is None:
-        raise BadInputError(f"Cannot tell which format {path} should have. End it in .npz or .csv.")
-    with replacing(path) as draft:
-        draft.touch()  # Fails before the work if the folder cannot be written.
+    with sample_file(path) as write:
         boards, red_to_move = tables.sample(count, seed, material=material, board=board)
         arrays = {
             "boards": boards,
@@ -82,24 +84,44 @@ def export_sample(
             "move_values": tables.move_values(boards, red_to_move),
         }
         error = tables.error
-        write(draft, arrays, error)
+        write(arrays | {"error": error, "format_version": _UNIFORM_VERSION})
     return error
 
 
-def _write_npz(path: Path, arrays: dict[str, Any], error: float) -> None:
+@contextlib.contextmanager
+def sample_file(path: Path) -> Iterator[Callable[[Sample], None]]:
+    """Yields what writes it. A bad name or folder fails here, before the work."""
+    write = {".npz": _write_npz, ".csv": _write_csv}.get(path.suffix.lower())
+    if write is None:
+        raise BadInputError(f"Cannot tell which format {path} should have. End it in .npz or .csv.")
+    with replacing(path) as draft:
+        draft.touch()
+        yield functools.partial(write, draft)
+
+
+def _write_npz(path: Path, sample: Sample) -> None:
     with path.open("wb") as file:
-        np.savez(file, **arrays, error=error, format_version=_FORMAT_VERSION)
+        np.savez(file, **sample)
 
 
-def _write_csv(path: Path, arrays: dict[str, Any], error: float) -> None:
+def _write_csv(path: Path, sample: Sample) -> None:
+    boards, red_to_move, values, moves, *others = sample.values()
+    columns = [values, *moves.reshape(-1, 18).T, *(np.broadcast_to(c, len(values)) for c in others)]
     with (
         path.open("w", encoding="ascii", newline="") as file,
-        progress("Writing", len(arrays["values"]), "rows") as advance,
+        progress("Writing", len(values), "rows") as advance,
     ):
         writer = csv.writer(file)
-        writer.writerow(["position", "value", *_MOVE_COLUMNS, "error", "format_version"])
-        for board, red_to_move, value, moves in zip(*arrays.values(), strict=True):
-            position = notation.write(board.tobytes(), red_to_move)
-            cells = ("" if math.isnan(move) else move for move in moves.ravel().tolist())
-            writer.writerow([position, float(value), *cells, error, _FORMAT_VERSION])
-            advance(1)
+        writer.writerow(["position", "value", *_MOVE_COLUMNS, *list(sample)[4:]])
+        for start in range(0, len(values), _ROWS_WRITTEN_AT_ONCE):
+            rows = slice(start, start + _ROWS_WRITTEN_AT_ONCE)
+            positions = map(
+                notation.write, map(np.ndarray.tobytes, boards[rows]), red_to_move[rows]
+            )
+            writer.writerows(zip(positions, *(_cells(c[rows]) for c in columns), strict=True))
+            advance(len(values[rows]))
+
+
+def _cells(column: NDArray[Any]) -> Any:
+    """NaN is an empty cell."""
+    return np.where(column == column, column.astype(object), "").tolist()

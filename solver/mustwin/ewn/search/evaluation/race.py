@@ -71,3 +71,11 @@ def race_chance(race: RaceTable, mover: int, waiter: int) -> float:
 @compiled
 def mean_moves(races: Array[RaceTable], side: int) -> Any:
     return races[0].mean_moves[standing_of(races[0], side)]
+
+
+@compiled
+def race_chances(
+    races: Array[RaceTable], sides: NDArray[np.int64], chances: NDArray[np.float64]
+) -> None:
+    for row in range(len(sides)):
+        chances[row] = race_chance(races[0], sides[row, 0], sides[row, 1])

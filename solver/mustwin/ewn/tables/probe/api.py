@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Iterator
 from math import isqrt
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
 from mustwin.ewn.answer import Answer, bounds_around
+from mustwin.ewn.rules.batch import CHUNK_ROWS, Batch, Missing
 from mustwin.ewn.rules.packed import list_successors, pack_one
 from mustwin.ewn.rules.position import (
     Position,
@@ -21,17 +23,18 @@ from mustwin.ewn.rules.position import (
     require_unfinished,
     stone_counts,
 )
+from mustwin.ewn.tables.contents import positions_in, summary_of
 from mustwin.ewn.tables.folder import build_command, folder_or_default, missing_table, specs_in
+from mustwin.ewn.tables.plot import draw, new_figure
 from mustwin.ewn.tables.probe.answers import answer_from
-from mustwin.ewn.tables.probe.batch import Batch
 from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
 from mustwin.ewn.tables.probe.lookup import value_at_hand
 from mustwin.ewn.tables.probe.table_set import TableSet
 from mustwin.ewn.tables.sample import sample_positions
 from mustwin.ewn.tables.spec import Spec, spec_of_material
+from mustwin.ewn.tables.storage.reader import TableFile
 
 MOST_SAMPLES = 100_000_000
-_CHUNK_ROWS = 1 << 14
 
 
 def open_tables(folder: str | os.PathLike[str] | None = None) -> Tables:
@@ -85,32 +88,32 @@ class Tables:
         return answer_from(self._bounded_value, *read_position(position, die))
 
     def values(
-        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Literal["raise", "nan"] = "raise"
+        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Missing = "raise"
     ) -> NDArray[np.float64]:
         """The values of (n, size, size) stone ids. `red_to_move` is one bool or n of them.
 
-        With `missing="nan"`, a position without a table gets NaN.
+        With `missing="nan"`, a finished game or a position without a table gets NaN.
         """
-        batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
+        batch = Batch(boards, red_to_move, missing)
         values = np.empty(batch.count)
-        for rows, sides in batch.chunks(_CHUNK_ROWS):
-            values[rows] = self._look_up(batch.board, sides, skip_missing)
+        for rows, sides in batch.chunks(CHUNK_ROWS):
+            values[rows] = self._look_up(batch.board, sides, batch.skips_missing)
         return values
 
     def move_values(
-        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Literal["raise", "nan"] = "raise"
+        self, boards: ArrayLike, red_to_move: ArrayLike, missing: Missing = "raise"
     ) -> NDArray[np.float64]:
         """The mover's chance after each move, as (n, 6, 3), with NaN where there is no such move.
 
         Stones run from 1 to 6, or 7 to 12. Directions are right, down and rightdown, or left, up
         and leftup.
         """
-        batch, skip_missing = Batch(boards, red_to_move), _skips(missing)
+        batch = Batch(boards, red_to_move, missing)
         values = np.empty((batch.count, 6, 3))
-        for rows, sides in batch.chunks(_CHUNK_ROWS // 8):
+        for rows, sides in batch.chunks(CHUNK_ROWS // 8):
             successors = np.empty((len(sides), 6, 3, 2), np.int64)
             list_successors(batch.board, sides, successors)
-            theirs = self._look_up(batch.board, successors.reshape(-1, 2), skip_missing)
+            theirs = self._look_up(batch.board, successors.reshape(-1, 2), batch.skips_missing)
             values[rows] = 1 - theirs.reshape(-1, 6, 3)
         return values
 
@@ -131,7 +134,7 @@ class Tables:
         if seed is not None and (not is_whole(seed) or seed < 0):
             raise BadInputError(f"A seed is a whole number from 0, not {seed!r}.")
         present = self._answering()
-        board = max((spec.board for spec in present), default=5) if board is None else board
+        board = self._largest_board() if board is None else board
         wanted = spec_of_material("1v1" if material is None else material, board)
         specs = [
             spec
@@ -141,6 +144,31 @@ class Tables:
         if not specs:
             raise missing_table(self._folder, wanted)
         return sample_positions(specs, n, np.random.default_rng(seed))
+
+    def batches(
+        self, material: str, *, board: int | None = None, stored: bool = False
+    ) -> Iterator[tuple[NDArray[np.int8], NDArray[np.float64]]]:
+        """Every position of one table, such as "2v3", once: (n, size, size) boards and n values.
+
+        Red is to move. With `stored`, positions that share an entry by symmetry give only one.
+        """
+        return positions_in(table_of(self, material, board), stored)
+
+    def items(
+        self, material: str, *, board: int | None = None, stored: bool = False
+    ) -> Iterator[tuple[Position, float]]:
+        """The same as `batches`, a `Position` and its value at a time."""
+        return (
+            (Position(cells.tobytes(), True), value)
+            for boards, values in self.batches(material, board=board, stored=stored)
+            for cells, value in zip(boards, values.tolist(), strict=True)
+        )
+
+    def plot(self, material: str, *, board: int | None = None) -> Any:
+        """A Matplotlib figure of all of one table's values: their spread, and the mean by cell."""
+        table, figure = table_of(self, material, board), new_figure(is_for_a_file=False)
+        draw(figure, table.spec, summary_of(table))
+        return figure
 
     def close(self) -> None:
         """Lets go of the files. A later lookup opens them again."""
@@ -181,11 +209,19 @@ class Tables:
         table = self._table_set(len(position.cells)).table(*stone_counts(position))
         return value, bounds_around(value, table.spec.error)
 
+    def _largest_board(self) -> int:
+        return max((spec.board for spec in self._answering()), default=5)
+
     def _answering(self) -> list[Spec]:
         """For each material, the table that is open, or else the finest."""
         opened = [t.spec for s in list(self._table_sets.values()) for t in list(s.opened.values())]
         by_material = {spec[:3]: spec for spec in [*specs_in(self._folder), *opened]}
         return [by_material[key] for key in sorted(by_material)]
+
+
+def table_of(tables: Tables, material: str, board: int | None) -> TableFile:
+    spec = spec_of_material(material, tables._largest_board() if board is None else board)
+    return tables._table_set(spec.board**2).table(spec.mover, spec.waiter)
 
 
 def search_tables_of(tables: Tables | None, board: int) -> SearchTables:
@@ -210,9 +246,3 @@ def notice_if_missing(tables: Tables, board: int, required: bool = False) -> Non
     if required:
         raise MissingTableError(message)
     logging.getLogger("mustwin").warning("Searching without tables. %s", message)
-
-
-def _skips(missing: str) -> bool:
-    if missing not in ("raise", "nan"):
-        raise BadInputError(f"missing is 'raise' or 'nan', not {missing!r}.")
-    return missing == "nan"

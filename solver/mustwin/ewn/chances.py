@@ -1,0 +1,37 @@
+"""Chances as text, with no more digits than their bounds justify."""
+
+import math
+
+Bounds = tuple[float, float]
+
+MOST_DECIMALS = 9
+
+
+def chance_text(value: float | None, bounds: Bounds | None) -> str:
+    """Only a certain result reads as 0% or 100%."""
+    if value in (0, 1):  # No evaluator gives these.
+        return f"{value:.0%}"
+    if bounds is None:
+        return f"~{min(max(value or 0, 0.001), 0.999):.1%}"
+    if value is None:
+        return interval_text(bounds)
+    decimals = decimals_for(bounds)
+    step = 10**-decimals
+    percent = round(100 * value, decimals)
+    if percent in (0, 100):
+        return f"<{step:.{decimals}f}%" if percent == 0 else f">{100 - step:.{decimals}f}%"
+    return f"{percent:.{decimals}f}%"
+
+
+def interval_text(interval: Bounds) -> str:
+    """Rounded outwards."""
+    low, high = math.floor(10_000 * interval[0]), math.ceil(10_000 * interval[1])
+    return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
+
+
+def decimals_for(bounds: Bounds | None) -> int:
+    """Of a percentage whose last digit is worth more than the bounds are wide."""
+    if bounds is None:
+        return 1
+    width = max(100 * (bounds[1] - bounds[0]), 10**-MOST_DECIMALS)
+    return max(math.floor(-math.log10(width)), 0)

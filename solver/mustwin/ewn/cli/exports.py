@@ -1,0 +1,183 @@
+"""`ewn sample`, `ewn plot` and `ewn header`: files for use in other programs."""
+
+import contextlib
+import random
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from mustwin.core.cli import Jobs, Json, Seed, print_json
+from mustwin.core.errors import BadInputError
+from mustwin.core.files import replacing, storage_errors
+from mustwin.core.progress import progress, say
+from mustwin.core.text import counted
+from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, board_width
+
+_MOST_POSITIONS = 20_000_000  # They are held in memory, at 180 to 240 bytes each.
+_PICTURE_FORMATS = ("png", "svg", "pdf")
+_C_FILES = ("ewn_tables.h", "ewn_example.c")
+
+_Board = Annotated[
+    str | None, Option(metavar="N", help="Such as 4 or 4x4. [default: the largest built]")
+]
+
+
+@dataclass(kw_only=True)
+class FromPlay:
+    """Options that only `--play` takes."""
+
+    stones: Annotated[
+        str | None, Option(metavar="N[-M]", help="With --play: keep to so many stones, as 6-8.")
+    ] = None
+    per_game: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="With --play: at most so many positions of a game."),
+    ] = None
+    solve_stones: Annotated[
+        int | None,
+        Option(min=0, max=12, metavar="N", help="With --play: solve up to so many. [default: 6]"),
+    ] = None
+    depth: Annotated[
+        int | None,
+        Option(metavar="N", help="With --play: plies of search for the rest. [default: 2]"),
+    ] = None
+    memory: Annotated[
+        float | None,
+        Option(
+            min=0.001,
+            metavar="GB",
+            help=f"With --play: for solving, in each job. [default: {DEFAULT_GIGABYTES:g}]",
+        ),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        options = vars(self) | {"memory": self.memory and 1e9 * self.memory}
+        return {name: value for name, value in options.items() if value is not None}
+
+
+def sample(
+    from_play: FromPlay,
+    count: Annotated[
+        int, Argument(metavar="N", min=1, max=_MOST_POSITIONS, help="How many positions.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The .npz or .csv file to write.")],
+    play: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PLAYER",
+            help="Draw from this player's games, such as best:depth=2. A second is its opponent.",
+        ),
+    ] = None,
+    material: Annotated[
+        str | None, Option(metavar="AvB", help="Keep to one material, such as 2v3.")
+    ] = None,
+    board: _Board = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Write positions with their values and move values: uniform over the tables, or from games."""
+    from mustwin.ewn.tables.probe.api import open_tables
+    from mustwin.ewn.tables.sample import export_sample
+
+    width, options = None if board is None else board_width(board), from_play.given()
+    if play:
+        if len(play) > 2 or width not in (None, 5):
+            raise BadInputError("--play takes one player or two, whose games are on 5x5.")
+        options |= {"material": material, "seed": seed, "jobs": jobs, "tables": open_tables(tables)}
+        _sample_games(count, out, play, options, as_json)
+        return
+    if options:
+        raise BadInputError(f"--{next(iter(options)).replace('_', '-')} goes with --play.")
+    error = export_sample(open_tables(tables), out, count, seed, material, width)
+    if as_json:
+        print_json({"file": str(out), "positions": count, "error": error})
+    else:
+        print(f"Wrote {counted(count, 'position')} to {out}. The error is at most {error:.1e}.")
+
+
+def _sample_games(
+    count: int, out: Path, players: list[str], options: dict[str, Any], as_json: bool
+) -> None:
+    import numpy as np
+
+    from mustwin.core.deadline import terminating_like_ctrl_c
+    from mustwin.ewn.tables.sample import sample_file
+    from mustwin.ewn.training.games import USUAL_DEPTH, sample_games
+
+    seed = options["seed"] = random.getrandbits(31) if options["seed"] is None else options["seed"]
+    if "best" in players:
+        say("best thinks for a second a move. best:depth=2 is quick, and repeatable.")
+    with (
+        terminating_like_ctrl_c(),
+        contextlib.redirect_stdout(sys.stderr),  # What a user's player prints.
+        sample_file(out) as write,
+        progress("Playing", count, "positions") as advance,
+    ):
+        arrays = sample_games(count, *players, **options, on_positions=advance)
+        write(arrays)
+    sources = {
+        name: int((arrays["source"] == name).sum()) for name in ("table", "solved", "search")
+    }
+    games, error = len(np.unique(arrays["game"])), float(np.fmax.reduce(arrays["error"]))
+    report = {"file": str(out), "positions": count, "games": games, "seed": seed}
+    if as_json:
+        print_json(report | {"sources": sources, "error": None if np.isnan(error) else error})
+        return
+    origin = f"{counted(games, 'game')} with seed {seed}"
+    print(f"Wrote {counted(count, 'position')} to {out}, from {origin}.")
+    if sources["search"] < count:
+        exact = f"{sources['table']:,} from the tables and {sources['solved']:,} solved"
+        print(f"Exact, to within {error:.1e}: {exact}.")
+    if sources["search"]:
+        depth = options.get("depth", USUAL_DEPTH)
+        print(f"Estimates, from a search to depth {depth}: {sources['search']:,}.")
+
+
+def plot(
+    material: Annotated[str, Argument(metavar="AvB", help="The table, such as 2v3.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The .png, .svg or .pdf file to write.")],
+    board: _Board = None,
+    tables: Folder = None,
+) -> None:
+    """Plot a table's values: how they are spread, and their mean by where the stones stand."""
+    from mustwin.ewn.tables.contents import summary_of
+    from mustwin.ewn.tables.plot import draw, new_figure
+    from mustwin.ewn.tables.probe.api import open_tables, table_of
+
+    kind = out.suffix.lower().removeprefix(".")
+    if kind not in _PICTURE_FORMATS:
+        raise BadInputError(
+            f"Cannot tell which format {out} should have. End it in .png, .svg or .pdf."
+        )
+    table = table_of(open_tables(tables), material, None if board is None else board_width(board))
+    figure = new_figure(is_for_a_file=True)
+    with replacing(out) as draft:
+        draft.touch()  # Fails before the work if the folder cannot be written.
+        with progress("Reading", table.layout.slab_count, "slabs") as advance:
+            draw(figure, table.spec, summary_of(table, advance))
+        figure.savefig(draft, format=kind)
+    print(f"Wrote {out}.")
+
+
+def header(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
+) -> None:
+    """Write the C and C++ header that probes the tables, and an example."""
+    from importlib import resources
+
+    with storage_errors("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in _C_FILES:
+        path = folder / name
+        content = resources.files("mustwin.ewn.tables").joinpath("c", name).read_bytes()
+        if name.endswith(".c") and path.exists():  # Its user may have built on it.
+            print(f"Kept {path}, which was there.")
+            continue
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+        print(f"Wrote {path}.")
