@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mustwin.ewn import open_tables
-from mustwin.ewn.cli.answer_text import _chance
+from mustwin.ewn.chances import chance_text
 from support import ONE_V_TWO, TWO_V_THREE, ewn, finish, start
 
 MESSAGE = "[[0, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 9, 0], [0, 0, 0, 7, 0]]|9"
@@ -58,7 +58,7 @@ def test_probe_shows_the_board_and_each_rolls_choices():
     [(1, 0, "100%"), (0.99998, 3e-4, ">99.9%"), (2e-5, 3e-4, "<0.1%"), (1 / 3, 4e-8, "33.33333%")],
 )
 def test_text_shows_only_justified_digits(value, error, text):
-    assert _chance(value, (max(value - error, 0), min(value + error, 1))) == text
+    assert chance_text(value, (max(value - error, 0), min(value + error, 1))) == text
 
 
 def test_a_nanjing_message_implies_the_die():
