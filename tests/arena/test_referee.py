@@ -156,9 +156,9 @@ def test_everyone_meets_once_and_plays_once_a_round(count):
 
 def test_a_tournament_ranks_its_players_and_finds_a_champion():
     entrants = [Entrant(name, Eager if name == "c" else Timid) for name in "abcde"]
-    with Runner(CONDITIONS, entrants, 1, lambda names, game: None) as arena:
+    with Runner(CONDITIONS, entrants, 1, lambda key, played: None) as arena:
         tournament = Tournament(arena, has_luck=False)
-        tournament.round_robin(10)
+        tournament.play(tournament.schedule(10))
         tournament.knockout(3)
     report = tournament.to_dict()
     assert (report["standings"][0]["name"], report["champion"]) == ("c", "c")

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,14 +24,22 @@ class Archive:
     """Never overwrites a file, so that runs may share a folder."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._numbers = itertools.count(1)
+        self.folder, self.count = folder, 0  # The last number that was given.
         with storage_errors("keep records in", folder):
             folder.mkdir(parents=True, exist_ok=True)
 
+    def next_path(self, file: RecordFile) -> Path:
+        """Where `save` will put it, unless another run is quicker."""
+        while os.path.lexists(
+            path := self.folder / f"{file.stem}-{self.count + 1:04}{file.suffix}"
+        ):
+            self.count += 1
+        return path
+
     def save(self, file: RecordFile) -> None:
-        paths = (self.folder / f"{file.stem}-{n:04}{file.suffix}" for n in self._numbers)
-        next(path for path in paths if create_new(path, file.content))
+        while not create_new(self.next_path(file), file.content):
+            pass
+        self.count += 1
 
     def save_standings(self, standings: Sequence[dict[str, Any]]) -> None:
         text = io.StringIO()

@@ -1,18 +1,20 @@
 """What every game's `match` and `tournament` share: options, records, interruption, the report."""
 
 import abc
+import contextlib
 import functools
-import math
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
 from mustwin.arena.archive import Archive, RecordFile
 from mustwin.arena.clock import TimeControl
-from mustwin.arena.pairing import SERIES_GAMES, Conditions, Entrant
+from mustwin.arena.entries import Isolation
+from mustwin.arena.incidents import Incidents
+from mustwin.arena.pairing import SERIES_GAMES, Conditions, Entrant, MatchKey, Played
 from mustwin.arena.referee import Game, Rules, Turn
 from mustwin.arena.report import Report, match_text, tournament_text
 from mustwin.arena.statistics import Sprt, Tally
@@ -24,9 +26,13 @@ from mustwin.core.text import counted, quoted
 from mustwin.core.threads import all_cores
 
 if TYPE_CHECKING:
+    from mustwin.arena.journal import Journal
     from mustwin.arena.runner import OnTurn, Runner
+    from mustwin.arena.tournament import Tournament
 
 MOST_GAMES, MOST_ENTRANTS = 10_000_000, 256
+
+Ending = Literal["finished", "interrupted", "failed"]
 
 Games = Annotated[
     int, Option(min=1, max=MOST_GAMES, metavar="N", help="Games for each pair of players.")
@@ -43,7 +49,7 @@ Knockout = Annotated[
 
 
 @dataclass(kw_only=True)
-class MatchCommand(abc.ABC):
+class MatchCommand(abc.ABC, Isolation):
     """The fields are options. A game's subclass adds its own, and sets the members below them.
 
     `match` and `tournament` print their report, also after an interruption, and exit.
@@ -58,10 +64,15 @@ class MatchCommand(abc.ABC):
     def __post_init__(self) -> None:
         check_seconds(self.move_seconds)
         check_seconds(self.game_seconds)
-        self.seed = secrets.randbelow(10**9) if self.seed is None else self.seed
+        self.is_seeded = self.seed is not None
+        self.seed = self.seed if self.is_seeded else drawn_seed()
         self._games = self._status = 0
+        self._held: Tournament | None = None
+        self._advance: Callable[[int], None] | None = None
         self.rules: Rules
         self.archive: Archive | None = None
+        self.journal: Journal | None = None
+        self.incidents, self.is_cut_short = Incidents(), True
         self.is_watched = False  # Whether to show each turn even without a pause.
         self.pause = 0.0
         self.exchanges_seats = self.shows_progress = True
@@ -79,6 +90,21 @@ class MatchCommand(abc.ABC):
         self, runner: "Runner", number: int, names: Sequence[str], game: Game
     ) -> None: ...
 
+    def show_tournament(self, tournament: "Tournament") -> None:
+        """At its start, and whenever its knockout has moved on."""
+
+    def show_end(self, ending: Ending) -> None:
+        """Once the games are over."""
+
+    def before_games(self, runner: "Runner") -> None:
+        """Once the players are loaded."""
+
+    def after_games(self, runner: "Runner") -> None:
+        """While the players are still there, unless the games were cut short."""
+
+    def completed(self, report: Report) -> Report:
+        return report
+
     def should_explain(self, game: Game) -> bool:
         self.forfeits_to_explain -= game.outcome.is_forfeit
         return game.outcome.is_forfeit and self.forfeits_to_explain >= 0
@@ -86,10 +112,15 @@ class MatchCommand(abc.ABC):
     def match(self, pair: Sequence[Entrant], games: int | None, sprt: Sprt | None = None) -> None:
         """With None for `games`, it is a best of seven."""
         tally = Tally([each.name for each in pair], self.rules.measures_luck, sprt)
-        if games is None:
-            self._run(pair, SERIES_GAMES, lambda runner: runner.series(pair, tally))
-        else:
-            self._run(pair, games, lambda runner: runner.match(pair, games, tally))
+
+        def play(runner: "Runner") -> None:
+            with self._showing_progress(games or SERIES_GAMES):
+                if games is None:
+                    runner.series(pair, tally)
+                else:
+                    runner.run([runner.match(pair, games, tally)])
+
+        self._run(pair, play)
         self._report(tally.to_dict, match_text)
 
     def tournament(
@@ -98,65 +129,100 @@ class MatchCommand(abc.ABC):
         """With `at_once`, a round robin that leads to a knockout is not slowed for spectators."""
         from mustwin.arena.tournament import Tournament
 
-        top, held = min(knockout, len(entrants)), []
-
         def play(runner: "Runner") -> None:
+            top = min(knockout, len(runner.standings.rows()))
             is_slow = bool(self.pause) and not (at_once and top >= 2)
-            held.append(Tournament(runner, self.rules.measures_luck, at_once and not is_slow))
             runner.on_turn = self._on_turn(is_slow)
-            held[0].round_robin(games)
-            if top >= 2:
+            held = Tournament(runner, self.rules.measures_luck, at_once and not is_slow)
+            rounds, held.top, self._held = held.schedule(games), top * (top >= 2), held
+            self.show_tournament(held)
+            with self._showing_progress(sum(len(task.items) for each in rounds for task in each)):
+                held.play(rounds)
+            if held.top:
                 runner.on_turn = self._on_turn(is_slow=True)
-                held[0].knockout(top)
+                held.knockout(top)
+            self.show_tournament(held)
 
-        self._run(entrants, math.comb(len(entrants), 2) * games, play)
-        self._report(lambda: held[0].to_dict(), tournament_text)
+        self._run(entrants, play)
+        self._report(lambda: self._held.to_dict() if self._held else {}, tournament_text)
 
     def _on_turn(self, is_slow: bool) -> "OnTurn | None":
         pause = self.pause * is_slow
         return functools.partial(self.show_turn, pause=pause) if self.is_watched or pause else None
 
-    def _run(
-        self, entrants: Sequence[Entrant], games: int, play: Callable[["Runner"], None]
-    ) -> None:
-        """`games` is the number expected, for the progress bar."""
+    @contextlib.contextmanager
+    def _showing_progress(self, games: int) -> Iterator[None]:
+        with progress("Playing", games * self.shows_progress, "games") as self._advance:
+            yield
+        self._advance = None
+
+    def _run(self, entrants: Sequence[Entrant], play: Callable[["Runner"], None]) -> None:
         from mustwin.arena.runner import Runner
 
-        def on_game(names: Sequence[str], game: Game) -> None:
+        def on_game(key: MatchKey, played: Played) -> None:
             self._games += 1
-            try:
-                if self.archive:
-                    self.archive.save(self.record_of(names, game))
-            except StorageError as error:  # The games matter more than their records.
-                if not self._status:
-                    say(f"{error} Playing on, though records may be missing.")
-                self._status = exit_status(error)
-            self.show_game(runner, self._games, names, game)
-            if self._games <= games:
-                advance(1)
+            outputs = zip(key.names, played.output, strict=True)
+            kept = [self.incidents.add_output(n, text, n in shown) for n, text in outputs]
+            self.incidents.add_forfeit(key, played)
+            self._save(key, played._replace(output=kept))
+            self.show_game(runner, self._games, played.seated(key.names), played.game)
+            if self._held and runner.is_knockout:
+                self.show_tournament(self._held)
+            if self._advance:
+                self._advance(1)
 
-        jobs = self.jobs or all_cores()
         control = TimeControl(self.move_seconds, self.game_seconds)
         conditions = Conditions(self.rules, str(self.seed), control, self.exchanges_seats)
+        is_recorded = bool(self.archive) or self.journal is not None
+        runner = Runner(conditions, entrants, self.jobs or all_cores(), on_game, is_recorded)
+        runner.on_loaded, runner.on_turn = self.incidents.add_output, self._on_turn(is_slow=True)
+        shown = {entrant.name for entrant in entrants if entrant.shows_output}
+        ending: Ending = "failed"
         try:
-            with (
-                terminating_like_ctrl_c(),
-                Runner(conditions, entrants, jobs, on_game, bool(self.archive)) as runner,
-                progress("Playing", games * self.shows_progress, "games") as advance,
-            ):
-                runner.on_turn = self._on_turn(is_slow=True)
+            with terminating_like_ctrl_c(), runner:
+                runner.say_who_is_absent()
+                if len(runner.present) < 2 or not runner.standings.rows():
+                    raise BadInputError("Too few players could be loaded.")
+                self.before_games(runner)
+                self._games = sum(map(len, runner.earlier.values()))
                 play(runner)
+                self.show_end(ending := "finished")
+                self.after_games(runner)
+                self.is_cut_short = False
         except KeyboardInterrupt:
-            self._status = INTERRUPTED
+            self._status, ending = INTERRUPTED, ending if ending == "finished" else "interrupted"
             say(f"Interrupted after {counted(self._games, 'game')}.")
         except MustwinError as error:  # The games so far are still reported.
             self._status = exit_status(error)
             say(str(error))
+        self.show_end(ending)
+
+    def _save(self, key: MatchKey, played: Played) -> None:
+        archive, record = self.archive, None
+        if archive:
+            record = self.record_of(played.seated(key.names), played.game)
+        if self.journal is not None:
+            file = (archive.next_path(record).name, record.content) if archive and record else None
+            with self.playing_on():
+                self.journal.add_game(key, played, file)
+        if archive and record:
+            with self.playing_on():
+                archive.save(record)
+
+    @contextlib.contextmanager
+    def playing_on(self) -> Iterator[None]:
+        """The games matter more than their files."""
+        try:
+            yield
+        except StorageError as error:
+            if not self._status:
+                say(f"{error} Playing on, though records may be missing.")
+            self._status = exit_status(error)
 
     def _report(self, figures: Callable[[], Report], text: Callable[[Report], str]) -> None:
-        if self._games:
+        if self._games and (report := figures()):
             folder = self.archive and str(self.archive.folder)
-            report: Report = figures() | {"seed": self.seed, "records": folder}
+            report = self.completed(report | {"seed": self.seed, "records": folder})
             if self.as_json:
                 print_json(report)
             else:
@@ -166,7 +232,11 @@ class MatchCommand(abc.ABC):
         raise Exit(self._status)
 
 
-def check_entrants(players: Sequence[str]) -> None:
+def drawn_seed() -> int:
+    return secrets.randbelow(10**9)
+
+
+def check_entrants(players: Sequence[object]) -> None:
     if not 2 <= len(players) <= MOST_ENTRANTS:
         raise BadInputError(f"A tournament has 2 to {MOST_ENTRANTS} players.")
 

@@ -3,8 +3,9 @@
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from mustwin.arena.capture import output_of
 from mustwin.arena.clock import TimeControl
 from mustwin.arena.players import Player
 from mustwin.arena.referee import Game, Rules, Spectator, referee
@@ -23,13 +24,35 @@ class Entrant:
     name: str
     make: Callable[[], Player]
     only_one: bool = False
+    is_baseline: bool = False  # It is only an opponent, and has no rank.
+    is_optional: bool = False  # If it cannot be loaded, the others play without it.
+    shows_output: bool = True  # An engine's is kept only for a report.
     identity: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
+class MatchKey(NamedTuple):
+    names: tuple[str, ...]
+    label: str  # Added to the seed.
+
+
+class Task(NamedTuple):
+    """`play(players, item)` for each item, in any process, until `report` returns False."""
+
+    entrants: Sequence[Entrant]
+    play: Callable[[Sequence[Player], Any], Any]
+    items: Sequence[Any]
+    report: Callable[[Any], bool]
 
 
 class Played(NamedTuple):
     pair: int  # Games with the same number here share their start and their dice.
     swapped: bool  # Whether the second entrant had seat 0.
     game: Game
+    output: Sequence[str] = ("", "")  # What each entrant's process wrote meanwhile.
+
+    def seated(self, names: Sequence[str]) -> Sequence[str]:
+        """The entrants' names by seat."""
+        return names[:: -1 if self.swapped else 1]
 
     @property
     def score(self) -> float:
@@ -51,21 +74,24 @@ class Conditions(NamedTuple):
         pair, swapped = divmod(number, 2) if self.exchanges_seats else (number, 0)
         seated, seed = players[:: -1 if swapped else 1], f"{self.seed} {pair}"
         game = referee(self.rules, seated, pair % 2, seed, self.control, spectators[swapped])
-        return Played(pair, bool(swapped), game)
+        return Played(pair, bool(swapped), game, list(map(output_of, players)))
 
     def series(
-        self, players: Sequence[Player], spectators: Spectators = (None, None)
+        self,
+        players: Sequence[Player],
+        spectators: Spectators = (None, None),
+        earlier: Sequence[Played] = (),
     ) -> Iterator[Played]:
-        """Best of seven: it ends once a side cannot be caught."""
-        lead = 0.0
-        for number, first_seat in enumerate(SERIES_FIRST_SEATS):
+        """Best of seven, after any `earlier` games: it ends once a side cannot be caught."""
+        lead = sum(2 * played.score - 1 for played in earlier)
+        for number, first_seat in list(enumerate(SERIES_FIRST_SEATS))[len(earlier) :]:
             if abs(lead) > SERIES_GAMES - number:
                 return
             seed = f"{self.seed} series {number}"
             swapped = bool(first_seat) and not self.rules.either_seat_starts
             seated = players[:: -1 if swapped else 1]
             game = referee(self.rules, seated, first_seat, seed, self.control, spectators[swapped])
-            played = Played(number, swapped, game)
+            played = Played(number, swapped, game, list(map(output_of, players)))
             lead += 2 * played.score - 1
             yield played
 

@@ -1,25 +1,27 @@
-"""What the arena asks of a player, how users name one, and how their own classes are loaded."""
+"""What the arena asks of a player, and how users name one."""
 
-import functools
 import importlib
-import importlib.util
 import random
-import sys
+import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
 from mustwin.arena.clock import Limit
+from mustwin.arena.loading import load_player as load_player
 from mustwin.core.errors import BadInputError
 from mustwin.core.text import quoted
 
-_MOST_CHARACTERS = 4000
+_MOST_CHARACTERS, _MOST_NAME_CHARACTERS = 4000, 100
+_BARE_FILE = re.compile(r"\s*([a-z]:[\\/])?[^:=]*\.py\s*(:\s*\w+\s*)?(,.*)?", re.IGNORECASE)
+# A path may hold commas, so only the class's name shows where it ends.
+_CLASS = re.compile(r"(.*?\.py\s*(?::\s*\w+)?|\s*[\w.]+:\w+)\s*,(\s*\w+\s*=.*|\s*)", re.IGNORECASE)
+# In `bot --set depth=3,name=x`, the name is the program's own business.
+_COMMAND_AND_NAME = re.compile(r"((?:.*\s)?[^\s=]+)\s*,(\s*name=[^,\"']*)")
 
 
 class Player(Protocol):
     """A player may also have `new_game(seed)`, `end_game()`, `close()`, and a `source` that says
-    where its last move came from."""
+    where its last move came from. One that stands for a process has a `capture` of its output."""
 
     def choose(self, position: Any, die: Any, limit: Limit) -> Any: ...
 
@@ -48,27 +50,35 @@ class Kind(NamedTuple):
 
 
 class PlayerSpec(NamedTuple):
-    """`NAME` or `NAME:key=value,key=value`. `command=` and `class=` take the rest of the text."""
+    """`NAME` or `NAME:key=value,key=value`. `command=` takes the rest of the text.
+
+    `FILE.py:CLASS` is short for `python:class=FILE.py:CLASS`.
+    """
 
     name: str
     options: dict[str, str]
+    label: str | None = None  # What `name=` says.
 
     @classmethod
     def parse(cls, text: str) -> "PlayerSpec":
         if len(text) > _MOST_CHARACTERS:
             raise BadInputError(f"A player has at most {_MOST_CHARACTERS} characters.")
-        name, _, rest = text.partition(":")
+        whole = f"python:class={text}" if _BARE_FILE.fullmatch(text) else text
+        name, _, rest = whole.partition(":")
         options: dict[str, str] = {}
         while rest.strip():
             key, equals, value = rest.partition("=")
             key = key.strip().lower()
             if not equals or key in options:
                 raise BadInputError(f"{quoted(text)} needs options as key=value, each key once.")
-            value, _, rest = (
-                (value, "", "") if key in ("command", "class") else value.partition(",")
-            )
+            if key in ("command", "class"):
+                parts = (_CLASS if key == "class" else _COMMAND_AND_NAME).fullmatch(value)
+                value, rest = parts.groups() if parts else (value, "")
+            else:
+                value, _, rest = value.partition(",")
             options[key] = value.strip()
-        return cls(name.strip().lower(), options)
+        label = checked_name(options.pop("name")) if "name" in options else None
+        return cls(name.strip().lower(), options, label)
 
     def kind_among(self, kinds: Mapping[str, Kind], *others: str) -> Kind:
         if self.name not in kinds:
@@ -94,41 +104,11 @@ class PlayerSpec(NamedTuple):
         return converted
 
 
-def load_player(address: str) -> Player:
-    source, _, name = address.rpartition(":")
-    if not source or not name.isidentifier():
+def checked_name(name: str) -> str:
+    """With single spaces, as a spreadsheet's cell may hold a line break."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _MOST_NAME_CHARACTERS:
         raise BadInputError(
-            f"Name a class as FILE.py:CLASS or MODULE:CLASS, not {quoted(address)}."
+            f"A name has 1 to {_MOST_NAME_CHARACTERS} characters, unlike {quoted(name)}."
         )
-    try:
-        is_file = source.endswith(".py")
-        module = _run_file(Path(source).resolve()) if is_file else _import(source)
-        player: Player = getattr(module, name)()
-    except (Exception, SystemExit) as error:
-        raise BadInputError(f"Cannot load {address}: {type(error).__name__}: {error}") from error
-    if not callable(getattr(player, "choose", None)):
-        raise BadInputError(f"{address} needs a method choose(position, die, limit).")
-    return player
-
-
-def _import(name: str) -> ModuleType:
-    _search_in(Path.cwd())
-    return importlib.import_module(name)
-
-
-@functools.cache
-def _run_file(path: Path) -> ModuleType:
-    _search_in(path.parent)
-    # Two entrants' files may have the same name, or that of an installed module.
-    name = f"mustwin_player_{_run_file.cache_info().currsize}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec
-    assert spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-def _search_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    return name

@@ -7,12 +7,13 @@ import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from typing import IO
+from typing import IO, Any
 
 from mustwin.arena.referee import Forfeit, ForfeitError
-from mustwin.core.deadline import POLL_SECONDS, Deadline
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.process import Child
 
+_POLL_SECONDS = 0.02  # A program can take gigabytes of memory in a second.
 _SECONDS_FOR_LAST_WORDS = 0.25  # They may still be in the pipe.
 # Several CRs are one end, because Windows turns a printed CR LF into CR CR LF.
 _LINE_END, _REST_OF_END = re.compile(rb"\r+\n?|\n"), re.compile(rb"\A\r*\n?")
@@ -45,19 +46,21 @@ class Program:
         self,
         words: list[str],
         most_line_bytes: int,
-        most_replies: int,
+        most_replies: int | None,
         is_remark: Callable[[bytes], bool] = lambda line: False,
+        **options: Any,
     ) -> None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        """The options are `Popen`'s. Standard error is discarded unless they say otherwise."""
+        pipe, options = subprocess.PIPE, {"stderr": subprocess.DEVNULL} | options
         try:
-            self._child = Child(words, stdin=pipe, stdout=pipe, stderr=nowhere)
+            self._child = Child(words, stdin=pipe, stdout=pipe, **options)
         except OSError as error:
             raise ForfeitError(Forfeit.CRASH, f"could not be started: {error.strerror}") from None
-        self._most_line_bytes = most_line_bytes
+        self.pid, self._most_line_bytes = self._child.process.pid, most_line_bytes
         self._replies: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=self._read, args=(most_replies, is_remark), daemon=True).start()
 
-    def _read(self, most_replies: int, is_remark: Callable[[bytes], bool]) -> None:
+    def _read(self, most_replies: int | None, is_remark: Callable[[bytes], bool]) -> None:
         """A thread gives timeouts on Windows too. It keeps no more than a game can need."""
         assert self._child.process.stdout
         with self._child.process.stdout as output:
@@ -72,10 +75,11 @@ class Program:
         with contextlib.suppress(OSError):
             self._child.process.stdin.write(f"{command}\n".encode())
 
-    def ask(self, command: str, seconds: float) -> bytes:
+    def ask(self, command: str, seconds: float, must_stop: MustStop = lambda: False) -> bytes:
+        """`must_stop` is called often. It can end the wait as if the time were up, or raise."""
         asked, process = f"'{command.split()[0]}'", self._child.process
         self.tell(command)
-        line = self._next_reply(Deadline(seconds))
+        line = self._next_reply(Deadline(seconds), must_stop)
         if line is None:
             raise ForfeitError(Forfeit.TIMEOUT, f"did not answer {asked} in {seconds:.3g} s")
         if not line:
@@ -88,20 +92,20 @@ class Program:
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, detail)
         return line
 
-    def _next_reply(self, deadline: Deadline) -> bytes | None:
+    def _next_reply(self, deadline: Deadline, must_stop: MustStop) -> bytes | None:
         """Empty if the program has ended, even if a child of it keeps the pipe open."""
         while self._child.process.poll() is None:
             with contextlib.suppress(queue.Empty):
-                return self._replies.get(timeout=min(deadline.seconds_left, POLL_SECONDS))
-            if deadline() and self._child.process.poll() is None:
+                return self._replies.get(timeout=min(deadline.seconds_left, _POLL_SECONDS))
+            if (must_stop() or deadline()) and self._child.process.poll() is None:
                 return None
         try:
             return self._replies.get(timeout=_SECONDS_FOR_LAST_WORDS)
         except queue.Empty:
             return b""
 
-    def stop(self, farewell: str) -> None:
+    def stop(self, farewell: str, grace_seconds: float = 0.2) -> None:
         self.tell(farewell)
-        self._child.stop(grace_seconds=0.2)
+        self._child.stop(grace_seconds)
         if self._child.process.stdin:
             self._child.process.stdin.close()

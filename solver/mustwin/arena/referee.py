@@ -115,9 +115,9 @@ def referee(
             if values := rules.values(position):
                 luck += (values[rolled] - sum(values) / len(values)) * (-1 if seat else 1)
             try:
-                turn = _ask(rules, players[seat], seat, position, roll, Limit(control[0], clock))
+                turn = ask(rules, players[seat], seat, position, roll, Limit(control[0], clock))
             except (Exception, SystemExit) as error:
-                outcome = _forfeit(seat, error)
+                outcome = forfeit_by(seat, error)
                 break
             turns.append(turn)
             clocks[seat] = None if clock is None else clock - turn.seconds
@@ -148,11 +148,12 @@ def _greet(
                 new_game(seed)
             arranged[seat] = rules.arrange(players[seat], seat, seat == first_seat)
         except (Exception, SystemExit) as error:
-            return arranged, _forfeit(seat, error)
+            return arranged, forfeit_by(seat, error)
     return arranged, None
 
 
-def _ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit) -> Turn:
+def ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit) -> Turn:
+    """Whatever it raises is a forfeit."""
     start = time.perf_counter()
     choice = player.choose(position, roll, limit)
     seconds = time.perf_counter() - start
@@ -168,7 +169,7 @@ def _ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limi
     raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"played {quoted(str(choice))}, but {rule}")
 
 
-def _forfeit(seat: int, error: BaseException) -> Outcome:
+def forfeit_by(seat: int, error: BaseException) -> Outcome:
     if isinstance(error, ForfeitError):
         return Outcome(1 - seat, error.reason, error.detail)
     frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -33,7 +33,7 @@ def match_text(report: Report) -> str:
 def tournament_text(report: Report) -> str:
     heading: tuple[str, ...] = ("Rank", "Player", "Games", "Points", "Score", "Forfeits")
     parts = [
-        f"Round robin, seed {report['seed']}\n"
+        f"{printable(title_of(report))}, seed {report['seed']}\n"
         + columns([heading, *map(_standing_row, report["standings"])], "><>>>>")
     ]
     if len(report["matches"]) <= _MOST_MATCHES_LISTED:
@@ -41,10 +41,18 @@ def tournament_text(report: Report) -> str:
         heading = ("Match", "Score (95%)", "Without luck" * any(row[2] for row in rows))
         parts.append(columns([heading, *rows], "<>>"))
     if report["knockout"]:
-        parts.append(columns(list(map(_tie_row, report["knockout"])), "<<<"))
+        parts.append(columns(list(map(tie_row, report["knockout"])), "<<<"))
     if report["champion"] is not None:
         parts.append(f"Champion: {printable(report['champion'])}")
+    if report["not_loaded"]:
+        names = ", ".join(printable(each["name"]) for each in report["not_loaded"])
+        parts.append(f"Could not be loaded, and did not play: {names}")
     return "\n\n".join(parts)
+
+
+def title_of(tournament: Report) -> str:
+    baselines = ", ".join(tournament["baselines"])
+    return f"Against {baselines}" if baselines else "Round robin"
 
 
 def _title(report: Report) -> str:
@@ -70,6 +78,6 @@ def _standing_row(row: Report) -> tuple[str, ...]:
     return str(row["rank"]), printable(row["name"]), *counts, score, f"{row['forfeits']:,}"
 
 
-def _tie_row(tie: Report) -> tuple[str, ...]:
+def tie_row(tie: Report) -> tuple[str, ...]:
     stage = _ROUNDS.get(tie["round_of"], f"Round of {tie['round_of']}")
     return stage, _title(tie), "-".join(str(player["wins"]) for player in tie["players"])

@@ -113,8 +113,12 @@ class Tally:
         self._adjusted: dict[int, list[float]] = defaultdict(list)
         self._reasons: Counter[str] = Counter()
 
+    @property
+    def wins(self) -> list[int]:
+        return [player.wins for player in self._players]
+
     def add(self, played: Played) -> None:
-        pair, swapped, game = played
+        pair, swapped, game, _ = played
         seated, winner = self._players[:: -1 if swapped else 1], game.outcome.winner
         self.games, self.points = self.games + 1, self.points + played.score
         self._scores[pair].append(played.score)
@@ -145,7 +149,7 @@ class Tally:
             "wins": self._players[0].wins,
             "score": score.mean,
             "margin": score.margin,
-            "adjusted_score": luckless.mean if self._has_luck else None,
+            "adjusted_score": min(max(luckless.mean, 0.0), 1.0) if self._has_luck else None,
             "adjusted_margin": luckless.margin if self._has_luck else None,
             "elo": elo(luckless.mean),
             "forfeits": sum(player.forfeits for player in self._players),
@@ -157,7 +161,10 @@ class Tally:
 
 
 class Standings:
-    """Ranks by points, then by the points among those that are level, then by order of entry."""
+    """Ranks by points, then by the points among those that are level, then by order of entry.
+
+    An opponent that is not among the names gets no row.
+    """
 
     def __init__(self, names: Sequence[str]) -> None:
         self._points: dict[str, dict[str, float]] = {name: defaultdict(float) for name in names}
@@ -165,6 +172,8 @@ class Standings:
 
     def add(self, seated: Sequence[str], outcome: Outcome) -> None:
         for seat, name in enumerate(seated):
+            if name not in self._points:
+                continue
             points = 0.5 if outcome.winner is None else outcome.winner == seat
             self._points[name][seated[1 - seat]] += points
             self._games[name] += 1
@@ -174,7 +183,9 @@ class Standings:
         totals = {name: sum(taken.values(), 0.0) for name, taken in self._points.items()}
 
         def merit(name: str) -> tuple[float, float]:
-            level = (p for other, p in self._points[name].items() if totals[other] == totals[name])
+            level = (
+                p for other, p in self._points[name].items() if totals.get(other) == totals[name]
+            )
             return totals[name], sum(level)
 
         return [

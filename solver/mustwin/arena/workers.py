@@ -1,4 +1,4 @@
-"""A match's games on several processes."""
+"""Games, and other tasks for players, on several processes."""
 
 import contextlib
 import logging
@@ -9,13 +9,15 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 import psutil
 
-from mustwin.arena.pairing import Conditions, Entrant, Played
+from mustwin.arena.isolation import share_memory_among
+from mustwin.arena.pairing import Task
 from mustwin.arena.players import Player
 from mustwin.arena.referee import dismiss
 from mustwin.core.deadline import POLL_SECONDS, Deadline, handling_signals
@@ -36,9 +38,30 @@ _THREAD_LIMITS = (
 
 
 class _Batch(NamedTuple):
-    games: list[Played]
+    results: list[Any]  # Fewer than were asked for, if they turned out slow.
     warnings: list[str]
     seconds: float
+
+
+class _Queue:
+    """What is left of a task."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.is_wanted = task, True
+        self.parts = deque([task.items] if task.items else [])
+
+    def take(self, count: int) -> Sequence[Any]:
+        part = self.parts.popleft()
+        self.put_back(part[count:])
+        return part[:count]
+
+    def put_back(self, items: Sequence[Any]) -> None:
+        if items and self.is_wanted:
+            self.parts.appendleft(items)
+
+    def cancel(self) -> None:
+        self.is_wanted = False
+        self.parts.clear()
 
 
 class Workers:
@@ -46,72 +69,63 @@ class Workers:
 
     def __init__(self, most: int, one_by_one: bool) -> None:
         """`one_by_one` sends each game as it ends, which is slower but loses none in a kill."""
-        self.most, self._one_by_one = most, one_by_one
+        self.most, self.one_by_one = most, one_by_one
         self._processes: dict[Any, Any] = {}  # By our end of the pipe to each.
-        self._busy: set[Any] = set()
+        self._busy: dict[Any, tuple[_Queue, Sequence[Any]]] = {}
+        self._untouched: deque[_Queue] = deque()
+        self._is_ending = False
 
-    def play(
-        self,
-        conditions: Conditions,
-        pair: Sequence[Entrant],
-        games: int,
-        report: Callable[[Played], bool],
-    ) -> None:
-        """Until all games are reported, or `report` returns False."""
-        self._start(min(self.most, (games + 1) // 2))
-        waiting = range(games)
-
-        def assign(pipe: Any, pairs: float) -> None:
-            nonlocal waiting
-            count = 1 if self._one_by_one else 2 * min(max(round(pairs), 1), _MOST_PAIRS_A_BATCH)
-            if waiting:
-                with contextlib.suppress(ConnectionError):  # Its death shows in `_receive`.
-                    pipe.send((conditions, pair, waiting[:count]))
-                waiting = waiting[count:]
-                self._busy.add(pipe)
-
-        def collect(must_stop: Deadline) -> None:
-            while self._busy and not must_stop():
-                for pipe in wait(self._busy, POLL_SECONDS):
-                    with ctrl_c_held():
-                        batch = self._receive(pipe)
-                        a_pair = 2 * max(batch.seconds, 1e-6) / len(batch.games)
-                        assign(pipe, _SECONDS_A_BATCH / a_pair)
-                        if not all(map(report, batch.games)):
-                            return
-
+    def play(self, tasks: Sequence[Task]) -> None:
+        self._start(min(self.most, (sum(len(task.items) for task in tasks) + 1) // 2))
+        self._untouched = deque(_Queue(task) for task in tasks if task.items)
         try:
-            for pipe in self._processes:
-                assign(pipe, 1)
-            collect(Deadline(None))
+            self._collect(Deadline(None))
         except KeyboardInterrupt:  # Games that have ended, or are about to, still count.
-            waiting = range(0)
+            self._is_ending = True
             with contextlib.suppress(MustwinError):
-                collect(Deadline(_SECONDS_TO_FINISH))
+                self._collect(Deadline(_SECONDS_TO_FINISH))
             raise
+
+    def _collect(self, must_stop: Deadline) -> None:
+        while not must_stop():
+            for pipe in self._processes.keys() - self._busy.keys():
+                self._assign(pipe)
+            if not self._untouched and not any(q.is_wanted for q, _ in self._busy.values()):
+                return
+            for pipe in wait(self._busy, POLL_SECONDS):
+                with ctrl_c_held():
+                    queue, items = self._busy.pop(pipe)
+                    results, _, seconds = _receive(pipe)
+                    queue.put_back(items[len(results) :])
+                    self._assign(pipe, queue, _SECONDS_A_BATCH * len(results) / max(seconds, 1e-6))
+                    if queue.is_wanted and not all(map(queue.task.report, results)):
+                        queue.cancel()
+
+    def _assign(self, pipe: Any, queue: _Queue | None = None, count: float = 0) -> None:
+        """A worker keeps to its task, as starting other players takes time. At the end it helps."""
+        if self._is_ending:
+            self._untouched.clear()
+            return
+        if not (queue and queue.parts):
+            others = (each for each, _ in self._busy.values() if each.parts)
+            queue, count = self._untouched.popleft() if self._untouched else next(others, None), 0
+        if queue:
+            pairs = min(max(round(count / 2), 1), _MOST_PAIRS_A_BATCH)
+            items = queue.take(1 if self.one_by_one else 2 * pairs)
+            self._busy[pipe] = queue, items
+            with contextlib.suppress(ConnectionError):  # Its death shows in `_receive`.
+                pipe.send((queue.task.entrants, queue.task.play, items))
 
     def _start(self, count: int) -> None:
         context = multiprocessing.get_context("spawn")  # The same on every system.
+        cores = all_cores() // self.most
         while len(self._processes) < count:
             ours, theirs = context.Pipe()
             # A worker inherits this, so that Ctrl-C cannot break into its start.
             with theirs, handling_signals(signal.SIG_IGN, signal.SIGINT):
-                process = context.Process(target=_serve, args=(theirs, all_cores() // self.most))
+                process = context.Process(target=_serve, args=(theirs, self.most, cores))
                 process.start()
                 self._processes[ours] = process
-
-    def _receive(self, pipe: Any) -> _Batch:
-        self._busy.remove(pipe)
-        try:
-            batch: _Batch | MustwinError = pipe.recv()
-        except (EOFError, OSError) as error:
-            cause = "a player has killed it, or memory ran out"
-            raise MustwinError(f"A worker process died: {cause}.") from error
-        if isinstance(batch, MustwinError):
-            raise batch
-        for warning in batch.warnings:
-            _log.warning("%s", warning)
-        return batch
 
     def close(self) -> None:
         """Idle workers may close their players. Then all end, with whatever they have started."""
@@ -132,26 +146,44 @@ class Workers:
                 member.kill()
 
 
-def _serve(pipe: Any, cores: int) -> None:
+def _receive(pipe: Any) -> _Batch:
+    try:
+        batch: _Batch | MustwinError = pipe.recv()
+    except (EOFError, OSError) as error:
+        cause = "a player has killed it, or memory ran out"
+        raise MustwinError(f"A worker process died: {cause}.") from error
+    if isinstance(batch, MustwinError):
+        raise batch
+    for warning in batch.warnings:
+        _log.warning("%s", warning)
+    return batch
+
+
+def _serve(pipe: Any, workers: int, cores: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # The runner decides what these do.
         signal.signal(number, lambda *_: None)
     threading.Thread(target=_exit_with_runner, daemon=True).start()
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, str(max(cores, 1)))
+    share_memory_among(workers)
     sys.stdout, warnings = sys.stderr, list[str]()
     _log.addFilter(lambda record: bool(warnings.append(record.getMessage())))  # type: ignore[func-returns-value]
     players: dict[uuid.UUID, Player] = {}
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            conditions, pair, numbers = pipe.recv()
+            entrants, play, items = pipe.recv()
             try:
-                players |= {e.identity: e.make() for e in pair if e.identity not in players}
+                players |= {e.identity: e.make() for e in entrants if e.identity not in players}
             except MustwinError as error:
                 pipe.send(error)
                 break
-            seated, start = [players[entrant.identity] for entrant in pair], time.perf_counter()
-            games = [conditions.paired_game(seated, number) for number in numbers]
-            pipe.send(_Batch(games, warnings, time.perf_counter() - start))
+            seated, results = [players[entrant.identity] for entrant in entrants], []
+            start, is_overdue = time.perf_counter(), Deadline(5 * _SECONDS_A_BATCH)
+            for item in items:
+                results.append(play(seated, item))
+                if is_overdue():
+                    break
+            pipe.send(_Batch(results, warnings, time.perf_counter() - start))
             warnings.clear()
     for player in players.values():
         dismiss(player, "close")

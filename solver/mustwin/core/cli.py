@@ -9,6 +9,7 @@ import io
 import json
 import os
 import sys
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
@@ -164,6 +165,14 @@ def print_json(content: dict[str, Any]) -> None:
 
 def columns(rows: Sequence[Sequence[str]], alignments: str) -> str:
     """Lines up cells. `alignments` has '<' or '>' for each column."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    styles = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
-    return "\n".join("  ".join(map(format, row, styles)).rstrip() for row in rows)
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, alignment: str, width: int) -> str:
+        return f"{cell:{alignment}{width - _width(cell) + len(cell)}}"
+
+    return "\n".join("  ".join(map(padded, row, alignments, widths)).rstrip() for row in rows)
+
+
+def _width(text: str) -> int:
+    """On a terminal, where a Chinese character takes two places."""
+    return len(text) + sum(unicodedata.east_asian_width(each) in ("W", "F") for each in text)

@@ -21,14 +21,14 @@ _WATCHDOG = 'read _; kill -s KILL -- "-$0"'
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 
 
-def split_command(command: str) -> list[str]:
-    """As a shell would split it, though no shell runs it."""
+def split_command(command: str, folder: Path | None = None) -> list[str]:
+    """As a shell would split it, though no shell runs it. It is to run in `folder`."""
     try:
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
         raise BadInputError(f"Cannot read the command {quoted(command)}: {error}.") from None
-    find: Callable[[str], str | None] = _windows_program if os.name == "nt" else shutil.which
-    if not words or (program := find(words[0])) is None:
+    find = _windows_program if os.name == "nt" else _posix_program
+    if not words or (program := find(words[0], folder or Path())) is None:
         raise BadInputError(
             f"The command {quoted(command)} names no program that can be run. "
             "A script may need its interpreter, as in: python my_engine.py"
@@ -37,10 +37,14 @@ def split_command(command: str) -> list[str]:
     return [str(Path(program).absolute()), *words[1:]] if os.name == "nt" else words
 
 
-def _windows_program(name: str) -> str | None:
+def _posix_program(name: str, folder: Path) -> str | None:
+    return shutil.which(str(folder.absolute() / name) if "/" in name else name)
+
+
+def _windows_program(name: str, start: Path) -> str | None:
     """`shutil.which` adds no suffix to a path before 3.12, and takes files that cannot start."""
     names = [name + suffix for suffix in _WINDOWS_SUFFIXES]
-    folders = ["", *os.get_exec_path()] if Path(name).name == name else [""]
+    folders = [str(start), *(os.get_exec_path() if Path(name).name == name else [])]
     paths = (Path(folder, each) for folder in folders for each in (name, *names))
     return next((str(path) for path in paths if _starts_on_windows(path)), None)
 

@@ -5,6 +5,7 @@ import itertools
 import numbers
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from typing import TypeVar
@@ -15,6 +16,7 @@ from mustwin.core.interrupts import raises_on_ctrl_c
 from mustwin.core.progress import say
 
 SECONDS_BETWEEN_SAVES = 20.0
+_PAUSE_A_SECOND_OF_SAVING = 30  # So that a large job does not spend its time saving.
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -116,9 +118,12 @@ def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[
 
     def keep_saving() -> None:
         try:
-            while not is_over.wait(SECONDS_BETWEEN_SAVES):
+            seconds = 0.0
+            while not is_over.wait(max(SECONDS_BETWEEN_SAVES, _PAUSE_A_SECOND_OF_SAVING * seconds)):
+                start = time.monotonic()
                 with contextlib.suppress(FileInUseError):
                     save()
+                    seconds = time.monotonic() - start
         except Exception as error:
             failures.append(error)
 

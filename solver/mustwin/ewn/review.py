@@ -1,8 +1,10 @@
-"""Judges each move of a recorded game."""
+"""Judges each move of a recorded game, and totals each player over many."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from mustwin.arena.statistics import estimate
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.rules.position import DICE, Move
@@ -68,4 +70,59 @@ def _judge(answer: Answer, ply: Ply) -> dict[str, Any]:
         "exact": is_exact(ply.move),
         "loss_exact": len(rivals) == 1 or is_exact(ply.move, better),
         "luck_exact": no_roll_matters or is_exact(*best.values()),
+    }
+
+
+class _Side(NamedTuple):
+    """One player's part in one game."""
+
+    is_winner: bool
+    losses: list[float]
+    exact_losses: int
+    luck: float | None
+    is_luck_exact: bool
+
+
+class Totals:
+    """Players are told apart by their names. Those without one count by their colour."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._sides: dict[str, list[_Side]] = defaultdict(list)
+
+    def add(self, record: Record, report: dict[str, Any]) -> None:
+        """A forfeited game counts for the winner that its record declares."""
+        self.games += 1
+        declared = {True: "red", False: "blue", None: None}[record.red_wins]
+        for colour in ("red", "blue"):
+            side, own = report[colour], [m for m in report["moves"] if m["colour"] == colour]
+            is_winner = (report["winner"] or declared) == colour
+            losses, exact = [m["loss"] for m in own], sum(m["loss_exact"] for m in own)
+            self._sides[side["name"] or f"(unnamed {colour})"].append(
+                _Side(is_winner, losses, exact, side["luck"], side["luck_exact"])
+            )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Whoever loses least a move comes first."""
+        players = [{"name": name} | _total(sides) for name, sides in self._sides.items()]
+        players.sort(key=lambda player: (not player["moves"], player["loss"] or 0))
+        return {"games": self.games, "players": players}
+
+
+def _total(sides: Sequence[_Side]) -> dict[str, Any]:
+    by_game = [side.losses for side in sides if side.losses]
+    losses = [loss for each in by_game for loss in each]
+    lucks = [side.luck for side in sides if side.luck is not None]
+    loss, margin = estimate(by_game) if by_game else (None, None)
+    return {
+        "games": len(sides),
+        "wins": sum(side.is_winner for side in sides),
+        "moves": len(losses),
+        "error": sum(losses),
+        "loss": loss,
+        "margin": margin,
+        "best_share": sum(each == 0 for each in losses) / len(losses) if losses else None,
+        "luck": sum(lucks) if lucks else None,
+        "exact_moves": sum(side.exact_losses for side in sides),
+        "luck_exact": all(side.is_luck_exact for side in sides),
     }

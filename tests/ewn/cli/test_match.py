@@ -120,8 +120,8 @@ def test_a_tournament_prints_its_table():
     assert all(part in result.out for part in ("random #2", "Final", "Champion: "))
 
 
-def test_a_player_that_kills_its_process_ends_the_match_with_a_message():
+def test_a_trusted_player_that_kills_its_process_ends_the_match_with_a_message():
     Path("die.py").write_text("import os\nclass Die:\n def choose(self, *_): os._exit(3)\n")
     arguments = ("python:class=die.py:Die", "random", "--games", 4, "--jobs", 2, "--no-luck")
-    result = finish(start(*EWN, "match", *arguments))
+    result = finish(start(*EWN, "match", *arguments, "--trusted"))
     assert (result.status, result.err.startswith("A worker process died")) == (1, True)

@@ -1,10 +1,10 @@
-"""`ewn match` and `ewn tournament`, and what `serve` and `connect` share with them."""
+"""`ewn match`, and what the other commands that have players share with it."""
 
 import contextlib
 import enum
 import functools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,8 @@ from typer import Argument, Option
 
 from mustwin.arena import cli as arena
 from mustwin.arena.archive import Archive, RecordFile
-from mustwin.arena.pairing import Entrant, distinct
+from mustwin.arena.entries import Entry, entries_of, isolating, with_distinct_names
+from mustwin.arena.pairing import Entrant
 from mustwin.arena.players import Player, PlayerSpec
 from mustwin.arena.referee import Game, Turn
 from mustwin.core.errors import BadInputError
@@ -22,18 +23,21 @@ from mustwin.core.progress import say
 from mustwin.core.text import printable
 from mustwin.ewn.cli.answer_text import board_text
 from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.players.catalogue import player_of
 from mustwin.ewn.players.match_rules import EwnRules
 from mustwin.ewn.records.record import Ply, Record, record_file
 from mustwin.ewn.tables.folder import folder_or_default
 from mustwin.ewn.web.feed import Feed, Person, state_folder
 
 if TYPE_CHECKING:
+    from mustwin.arena.isolation import BotLimits
     from mustwin.arena.runner import Runner
+    from mustwin.arena.tournament import Tournament
 
 _USUAL_DELAY = 0.5
 PLAYERS_HELP = (
-    "best, race, classic, uct, greedy, random, human, python:class=my_bot.py:MyBot, "
-    "engine:command=... or nanjing:command=...; with options as in best:seconds=0.1."
+    "best, race, classic, uct, greedy, random, human, python:class=my_bot.py:MyBot, openspiel, "
+    "engine:command=... or nanjing:command=...; with options as in best:seconds=0.1,name=Ours."
 )
 
 
@@ -79,19 +83,19 @@ class EwnMatches(arena.MatchCommand, Recording):
     tables: Folder = None
 
     @contextlib.contextmanager
-    def entering(self, command: str, specs: Sequence[str]) -> Iterator[list[Entrant]]:
+    def entering(
+        self, command: str, entries: Sequence[Entry], may_be_absent: bool = False
+    ) -> Iterator[list[Entrant]]:
         """Opens the records, and the browser's feed if that is wanted or a person plays."""
         self.rules = EwnRules(not self.no_luck, self.setups == Setups.CHOSEN)
-        self.is_watched = self.watch or any(map(is_person, specs))
+        self.is_watched = self.watch or any(is_person(entry.spec) for entry in entries)
         self.pause = _USUAL_DELAY * self.is_watched if self.delay is None else self.delay
-        folder, self.archive = folder_or_default(self.tables), self.open_archive()
+        limits = self.bot_limits(is_class=any(entry.is_from_roster for entry in entries))
+        folder, self.archive = folder_or_default(self.tables), self.archive or self.open_archive()
         self._feed = Feed(state_folder(), command) if self.is_watched else None
-        # Games share the cores, so a player gets one.
-        make = functools.partial(player_for, folder, self.require_tables, feed=self._feed, jobs=1)
-        # A client program connects to one fixed port, so only one copy of it can play.
         entrants = [
-            Entrant(name, functools.partial(make, spec), PlayerSpec.parse(spec).name == "nanjing")
-            for name, spec in zip(distinct(specs), specs, strict=True)
+            entrant_for(entry, folder, self.require_tables, limits, self._feed, may_be_absent)
+            for entry in with_distinct_names(entries)
         ]
         if self._feed:
             say("To watch, run ewn web and choose Watch.")
@@ -116,6 +120,14 @@ class EwnMatches(arena.MatchCommand, Recording):
         if self.should_explain(game):
             say(_forfeit_text(number, names, game))
 
+    def show_tournament(self, tournament: "Tournament") -> None:
+        if self._feed:
+            self._feed.see_tournament(tournament.summary())
+
+    def show_end(self, ending: arena.Ending) -> None:
+        if self._feed:
+            self._feed.see_end(ending)
+
 
 def match(
     command: EwnMatches,
@@ -129,20 +141,35 @@ def match(
 ) -> None:
     """Play pairs of games on the same dice and set-ups, with the colours exchanged."""
     test = arena.read_sprt(sprt)
-    with command.entering("match", [a, b]) as pair:
+    with command.entering("match", entries_of([a, b])) as pair:
         command.match(pair, None if best_of_seven else games, test)
 
 
-def tournament(
-    command: EwnMatches,
-    players: Annotated[list[str], Argument(help=f"Two or more of {PLAYERS_HELP}")],
-    games: arena.Games = 20,
-    knockout: arena.Knockout = 0,
-) -> None:
-    """Play a round robin, and if asked a knockout among its best."""
-    arena.check_entrants(players)
-    with command.entering("tournament", players) as entrants:
-        command.tournament(entrants, games, knockout)
+def entrant_for(
+    entry: Entry,
+    tables: Path,
+    require_tables: bool,
+    limits: "BotLimits | None",
+    feed: Feed | None = None,
+    may_be_absent: bool = False,
+) -> Entrant:
+    """Only a student can be absent. A slip in a built-in player is the caller's, and ends a run."""
+    is_students = not entry.is_baseline and (entry.is_from_roster or entry.is_users_class)
+    make: Callable[[], Player]
+    if entry.is_users_class:  # Its process should not have to import the commands.
+        make = functools.partial(player_of, entry.spec, None, Path(entry.folder))
+    else:  # Games share the cores, so a player gets one.
+        options = entry.player, feed, 1, Path(entry.folder)
+        make = functools.partial(player_for, tables, require_tables, *options)
+    return Entrant(
+        entry.name,
+        isolating(entry, make, limits),
+        # A client program connects to one fixed port, so only one copy of it can play.
+        only_one=entry.spec.name == "nanjing" or is_person(entry.spec),
+        is_baseline=entry.is_baseline,
+        is_optional=may_be_absent and is_students,
+        shows_output=entry.is_users_class,
+    )
 
 
 def player_for(
@@ -151,25 +178,27 @@ def player_for(
     spec: str,
     feed: Feed | None = None,
     jobs: int | None = None,
+    start: Path | None = None,
 ) -> Player:
-    """`jobs` are the threads of a `best` whose spec does not say."""
-    from mustwin.ewn.players.catalogue import make_player
-
-    if feed and is_person(spec):
+    """`jobs` are the threads of a `best` whose spec does not say. Paths begin at `start`."""
+    if not spec.strip():
+        raise BadInputError("No player is given.")
+    parsed = PlayerSpec.parse(spec)
+    if feed and is_person(parsed):
         return Person(feed)
-    if PlayerSpec.parse(spec).name != "best":
-        return make_player(spec)
+    if parsed.name != "best":
+        return player_of(parsed, None, start)
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
     tables = open_tables(folder)
     if require_tables:
         notice_if_missing(tables, 5, required=True)
-    options = ({"jobs": str(jobs)} if jobs else {}) | PlayerSpec.parse(spec).options
-    return make_player("best:" + ",".join(map("=".join, options.items())), tables)
+    options = ({"jobs": str(jobs)} if jobs else {}) | parsed.options
+    return player_of(parsed._replace(options=options), tables)
 
 
-def is_person(spec: str) -> bool:
-    return PlayerSpec.parse(spec) == PlayerSpec("human", {})
+def is_person(spec: PlayerSpec) -> bool:
+    return spec.name == "human" and not spec.options
 
 
 def _record_of(names: Sequence[str], game: Game) -> Record:
@@ -181,7 +210,8 @@ def _record_of(names: Sequence[str], game: Game) -> Record:
 def _forfeit_text(number: int, names: Sequence[str], game: Game) -> str:
     seat = 0 if game.outcome.winner else 1
     loser = f"{printable(names[seat])} ({('red', 'blue')[seat]})"
-    text = f"Game {number}: {loser} forfeits ({game.outcome.reason}). It {game.outcome.detail}."
+    _, reason, detail = game.outcome
+    text = f"Game {number}: {loser} forfeits ({reason}). It {printable(detail)}."
     if game.last_roll is None:
         return text
     return (

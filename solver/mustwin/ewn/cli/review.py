@@ -31,6 +31,9 @@ def review(
     exact: Annotated[
         bool, Option("--exact", help="Solve from the earliest position that it can afford.")
     ] = False,
+    only_totals: Annotated[
+        bool, Option("--totals", help="Print only each player's totals, also with --json.")
+    ] = False,
     memory: Memory = DEFAULT_GIGABYTES,
     jobs: Jobs = None,
     encoding: TextEncoding = None,
@@ -40,6 +43,7 @@ def review(
 ) -> None:
     """Judge each move of recorded games, and tell errors from luck.
 
+    Several games end with each player's totals.
     A time limit is for each move, and takes the place of the usual depth.
     """
     from mustwin.core.decoding import check_encoding
@@ -48,10 +52,11 @@ def review(
     check_encoding(encoding)
     from mustwin.ewn.analysis import Analyser
     from mustwin.ewn.records.reader import RecordError
+    from mustwin.ewn.review import Totals
     from mustwin.ewn.review import review as review_record
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
-    opened, status = open_tables(tables), 0
+    opened, status, totals = open_tables(tables), 0, Totals()
     depth = _DEFAULT_DEPTH if depth is None and seconds is None else depth
     analyser = Analyser(opened, seconds, depth, memory=memory * 1e9, jobs=jobs)
     notice_if_missing(opened, 5, require_tables)
@@ -59,13 +64,19 @@ def review(
         if isinstance(game, Record):
             answers = analyser.answer_game(game.positions[:-1], exact)
             report = {"file": str(path)} | review_record(game, answers)
-            print_json(report) if as_json else print(_text(report))
+            totals.add(game, report)
+            if not only_totals:
+                print_json(report) if as_json else print(_text(report))
             continue
         status, line = 2, game.line if isinstance(game, RecordError) else None
         message = str(game) if line is None else f"{path}, line {line}: {game}."
         print(printable(message), file=sys.stderr)
-        if as_json:
+        if as_json and not only_totals:
             print_json({"file": str(path), "line": line, "error": message})
+    if only_totals and as_json:
+        print_json(totals.to_dict())
+    elif not as_json and totals.games > (0 if only_totals else 1):
+        print(_totals_text(totals.to_dict()))
     raise Exit(status)
 
 
@@ -104,6 +115,29 @@ def _text(report: dict[str, Any]) -> str:
         f"{columns([heading, *map(_move_row, report['moves'])], '><><>><><')}\n\n"
         f"{columns(totals, '<<>>')}\n"
     )
+
+
+def _totals_text(totals: dict[str, Any]) -> str:
+    heading = ("Player", "Games", "Wins", "Moves", "Lost a move", "Best moves", "Exact", "Luck")
+    return (
+        f"Totals over {counted(totals['games'], 'game')}, in points, with 95% intervals. "
+        "A ~ marks an estimate.\n"
+        + columns([heading, *map(_total_row, totals["players"])], "<>>>>>>>")
+    )
+
+
+def _total_row(player: dict[str, Any]) -> tuple[str, ...]:
+    moves, judged = player["moves"], ["", "", ""]
+    if moves:
+        mark = "~" * (player["exact_moves"] < moves)
+        judged = [
+            f"{mark}{100 * player['loss']:.2f} +- {100 * player['margin']:.2f}",
+            f"{mark}{player['best_share']:.1%}",
+            f"{player['exact_moves']:,}",
+        ]
+    counts = (f"{player[key]:,}" for key in ("games", "wins", "moves"))
+    luck = _points(player["luck"], player["luck_exact"], "+")
+    return printable(player["name"]), *counts, *judged, luck
 
 
 def _move_row(judged: dict[str, Any]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from mustwin.arena.cli import MOST_ENTRANTS, Games, MoveSeconds
+from mustwin.arena.entries import entries_of
 from mustwin.arena.pairing import Entrant, distinct
 from mustwin.arena.players import Player
 from mustwin.core.text import counted, printable
@@ -54,7 +55,7 @@ def serve(
     """Be the Nanjing course's server: for one client and a built-in player, or for a tournament."""
     spec, command.forfeits_to_explain = player or ("best" if clients == 1 else None), math.inf
     command.encoding = named_encoding or command.encoding
-    with command.entering("serve", [spec] if spec else []) as built_in:
+    with command.entering("serve", entries_of([spec] if spec else [])) as built_in:
         seated = _wait_for_clients(host, port, clients, built_in, named_encoding)
         entrants = [
             Entrant(name, functools.partial(_same, each), only_one=True)

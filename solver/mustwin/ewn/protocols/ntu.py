@@ -8,8 +8,10 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from importlib import metadata
+from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from mustwin.arena.capture import Capture
 from mustwin.arena.clock import Limit, seconds_allowed
 from mustwin.arena.players import Player
 from mustwin.arena.program import Program
@@ -154,7 +156,7 @@ def _seconds(text: str) -> float:
 
 _START_SECONDS = 60  # An engine may have to compile or load.
 _SETTING_SECONDS = 10
-_MOST_LINES = 200
+_MOST_LINES, _POSITIONS_A_START = 200, 90
 _MOVES_A_GAME = 5  # A cautious guess, to tell a game's time to an engine that has a time a move.
 
 
@@ -163,21 +165,32 @@ class NtuPlayer:
 
     source = "engine"
 
-    def __init__(self, command: str = "") -> None:
-        self._words = split_command(command)
+    def __init__(self, command: str = "", folder: Path | None = None) -> None:
+        self._words, self._folder, self.capture = split_command(command, folder), folder, Capture()
         self._program: Program | None = None
         self._clock: float | None = None
 
     def new_game(self, seed: int) -> None:
         self.end_game()
-        self._program = Program(self._words, MOST_LINE_BYTES, _MOST_LINES)
+        self._program = Program(
+            self._words, MOST_LINE_BYTES, _MOST_LINES, stderr=self.capture.open(), cwd=self._folder
+        )
         self._is_set_up, self._clock = False, None
+        self._positions_left, self._seconds_used = _POSITIONS_A_START, 0.0
         self._ask("name", _START_SECONDS)
         self._ask("version", _SETTING_SECONDS)
         reply = self._ask(f"board_setting {BOARD_SETTING}", _SETTING_SECONDS)
         if reply.strip() != b"1":
             detail = f"answered 'board_setting' with {reply[:80]!r}, but each command gets one line"
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"{detail}, and this one the line 1")
+
+    def new_position(self, seed: int) -> None:
+        """For a move outside any game. A start is spared while its own clock is nearly full."""
+        is_fresh = self._program and self._seconds_used * _MOVES_A_GAME < (self._clock or 0)
+        if is_fresh and self._positions_left:
+            self._is_set_up, self._positions_left = False, self._positions_left - 1
+        else:
+            self.new_game(seed)
 
     def setup(self, red: bool, first: bool) -> Setup:
         reply = self._ini(red, _SETTING_SECONDS)
@@ -201,6 +214,7 @@ class NtuPlayer:
         colour = colour_text(position.red_to_move)
         reply = self._ask(f"get {colour} {die} {board_text(position)}", seconds)
         self._clock -= time.monotonic() - start
+        self._seconds_used += time.monotonic() - start
         try:
             squares = reply.decode(errors="replace").split()
             if len(squares) != 2:
@@ -215,6 +229,7 @@ class NtuPlayer:
         program, self._program = self._program, None
         if program:
             program.stop("exit")
+        self.capture.close()
 
     close = end_game
 

@@ -1,4 +1,4 @@
-"""What the lines above a game say: who plays which colour, and who starts."""
+"""What the lines above a game say: who plays which colour, who starts, and who has won."""
 
 import itertools
 import re
@@ -29,6 +29,11 @@ _DATE = re.compile(r"[0-9]{4}[-./年][0-9]")
 class Header(NamedTuple):
     names: dict[str, str]  # By colour, or as the first and the second mover.
     red_starts: bool  # Unless the moves show otherwise.
+    winner: str | None  # Named in the same way.
+
+    def red_wins(self, red_starts: bool) -> bool | None:
+        reds = ("red", _MOVERS[not red_starts])
+        return None if self.winner is None else self.winner in reds
 
     def teams(self, red_starts: bool) -> tuple[str | None, str | None]:
         """Red and blue."""
@@ -46,7 +51,9 @@ def read_header(lines: list[str]) -> Header:
     names = _names(fields, is_ordered=bool(line), is_marked=_plain(line).startswith("#"))
     starter = next(filter(None, (_STARTER.fullmatch(_plain(field)) for field in fields)), None)
     by_order = [role for role in names if role in _COLOURS] != ["blue", "red"]
-    return Header(names, starter[1] == "红" if starter else by_order)
+    result = next(filter(None, (_RESULT.fullmatch(_plain(field)) for field in fields)), None)
+    winner = _ROLE_OF.get(result[1]) if result else None
+    return Header(names, starter[1] == "红" if starter else by_order, winner)
 
 
 def _names(fields: list[str], is_ordered: bool, is_marked: bool) -> dict[str, str]:

@@ -159,7 +159,7 @@ def _replay(game: _GameText) -> Record:
         raise RecordError(game.line, "each side starts with six stones in its own corner")
     record = readings[0]._replace(first_ply=first_ply)
     red, blue = header.teams(record.red_starts)
-    return record._replace(red=red, blue=blue)
+    return record._replace(red=red, blue=blue, red_wins=header.red_wins(record.red_starts))
 
 
 def _board(game: _GameText) -> tuple[bytes, bool]:

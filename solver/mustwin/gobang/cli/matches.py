@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from mustwin.arena import cli as arena
 from mustwin.arena.archive import Archive, RecordFile
+from mustwin.arena.entries import entries_of, isolating, with_distinct_names
 from mustwin.arena.pairing import Entrant
 from mustwin.arena.referee import Game, Turn
 from mustwin.core.errors import BadInputError
@@ -53,7 +54,11 @@ class GobangMatches(arena.MatchCommand):
 
     def enter(self, specs: Sequence[str]) -> list[Entrant]:
         starts = self._starts()
-        entrants = entrants_for(specs, starts[0].rules)
+        entries, limits = with_distinct_names(entries_of(specs)), self.bot_limits(is_class=False)
+        entrants = [
+            Entrant(entry.name, isolating(entry, entrant.make, limits))
+            for entry, entrant in zip(entries, entrants_for(specs, starts[0].rules), strict=True)
+        ]
         usual = _USUAL_RANDOM_MOVES * (self.opening is None and self.openings is None)
         self.rules = GobangRules(starts, usual if self.random_moves is None else self.random_moves)
         self.is_watched, self.shows_progress = self.watch, not self.watch

@@ -7,7 +7,9 @@ import socket
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
+from mustwin.arena.capture import Capture
 from mustwin.arena.clock import Limit, seconds_allowed
 from mustwin.arena.referee import Forfeit, ForfeitError
 from mustwin.core.decoding import decoded
@@ -143,6 +145,7 @@ class ConnectedClient:
         """After a fault, lets the rest of it pass, so that it does not cost the next game too."""
         wire, deadline = self._wire, time.monotonic() + _MOVES_TO_RECOVER * self._seconds
         if self._silences >= _MOST_SILENCES and not wire.receive(0):
+            self._require_presence()
             return
         if wire.pending:
             self._silences = 0
@@ -154,6 +157,12 @@ class ConnectedClient:
             self._silences = 0
         wire.receive(0)
         wire.pending, self._has_forfeited = b"", False
+        self._require_presence()
+
+    def _require_presence(self) -> None:
+        """Or its opponent, who may be a person, would move in a game that is already decided."""
+        if self._wire.is_closed:
+            raise ForfeitError(Forfeit.DISCONNECT, "hung up")
 
     def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
         self._seconds = seconds_allowed(limit or Limit(), MOVE_SECONDS)
@@ -224,15 +233,17 @@ class LaunchedClient:
 
     source = "client"
 
-    def __init__(self, command: str = "", port: int = PORT) -> None:
-        self._words, self._port = split_command(command), port
+    def __init__(self, command: str = "", port: int = PORT, folder: Path | None = None) -> None:
+        self._words, self._port = split_command(command, folder), port
+        self._folder, self.capture = folder, Capture()
         self._child: Child | None = None
         self._client: ConnectedClient | None = None
         Lobby("127.0.0.1", port).close()  # A busy port is no fault of the player's.
 
     def new_game(self, seed: int) -> None:
         if self._client and self._client.is_in_step:
-            self._client.new_game(seed)
+            with contextlib.suppress(ForfeitError):  # It has gone.
+                self._client.new_game(seed)
         if not (self._client and self._client.is_in_step):
             self.close(grace_seconds=0)
             self._launch()
@@ -245,8 +256,9 @@ class LaunchedClient:
 
     def _launch(self) -> None:
         with contextlib.closing(Lobby("127.0.0.1", self._port)) as lobby:
-            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-            self._child, deadline = Child(self._words, **quiet), time.monotonic() + _START_SECONDS
+            quiet = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
+            self._child = Child(self._words, stderr=self.capture.open(), cwd=self._folder, **quiet)
+            deadline = time.monotonic() + _START_SECONDS
             while (client := lobby.next_client(0.1)) is None:
                 if self._child.process.poll() is not None:
                     raise ForfeitError(
@@ -262,3 +274,4 @@ class LaunchedClient:
         if self._child:
             self._child.stop(grace_seconds)
         self._client = self._child = None
+        self.capture.close()

@@ -1,0 +1,171 @@
+"""`ewn grade`, and the grading that a tournament's report shares with it."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from mustwin.arena.clock import TimeControl
+from mustwin.arena.entries import CLASS_MOVE_SECONDS, Isolation, entries_of, with_distinct_names
+from mustwin.arena.incidents import Incidents
+from mustwin.arena.pairing import Conditions, Entrant
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, print_json
+from mustwin.core.deadline import check_seconds, terminating_like_ctrl_c
+from mustwin.core.errors import BadInputError
+from mustwin.core.options import TextEncoding
+from mustwin.core.progress import progress, say
+from mustwin.core.text import counted, printable
+from mustwin.core.threads import all_cores
+from mustwin.ewn.cli.matches import PLAYERS_HELP, entrant_for
+from mustwin.ewn.cli.options import Folder, RequireTables
+from mustwin.ewn.grading.grade import USUAL_SEED, Grading
+from mustwin.ewn.grading.suite import Decision, shipped_suite
+from mustwin.ewn.grading.text import loss_text, share_text
+from mustwin.ewn.players.match_rules import EwnRules
+from mustwin.ewn.tables.folder import folder_or_default
+
+if TYPE_CHECKING:
+    from mustwin.arena.runner import Runner
+
+_LISTED = 5
+
+
+def grade(
+    isolation: Isolation,
+    players: Annotated[list[str], Argument(metavar="PLAYER...", help=f"Any of {PLAYERS_HELP}")],
+    suite: Annotated[
+        Path | None,
+        Option(metavar="FILE", readable=False, help="A suite, or your own positions to solve."),
+    ] = None,
+    positions: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only the suite's first N. [default: all]")
+    ] = None,
+    move_seconds: Annotated[
+        float, Option(metavar="S", help="A slower move forfeits the position.")
+    ] = CLASS_MOVE_SECONDS,
+    seed: Annotated[int, Option(min=0, metavar="N", help="For players' own choices.")] = USUAL_SEED,
+    die_column: Annotated[
+        str | None, Option(metavar="NAME", help="Of your own positions: the column with the die.")
+    ] = None,
+    encoding: TextEncoding = None,
+    jobs: Jobs = None,
+    require_tables: RequireTables = False,
+    tables: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Measure what players give away a move, in positions whose values are exact."""
+    from mustwin.arena.runner import Runner
+
+    check_seconds(move_seconds)
+    folder, limits = folder_or_default(tables), isolation.bot_limits(is_class=True)
+    entrants = [
+        entrant_for(entry, folder, require_tables, limits, may_be_absent=len(players) > 1)
+        for entry in with_distinct_names(entries_of(players))
+    ]
+    conditions, incidents = Conditions(EwnRules(), "", TimeControl()), Incidents()
+    runner = Runner(conditions, entrants, jobs or all_cores(), lambda key, played: None)
+    runner.on_loaded, grades, status = incidents.add_output, dict[str, Any](), 0
+    try:
+        with terminating_like_ctrl_c(), runner:
+            runner.say_who_is_absent()
+            if not runner.present:
+                raise BadInputError("No player could be loaded.")
+            decisions = _suite(suite, positions, folder, jobs, encoding, die_column)
+            options = decisions, move_seconds, seed, incidents.add_output, grades.__setitem__
+            grade_all(runner, runner.present, *options)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+        say(f"Interrupted after grading {counted(len(grades), 'player')}.")
+    if rows := [
+        {"name": each.name} | grades[each.name] for each in entrants if each.name in grades
+    ]:
+        report = {"positions": len(decisions), "seed": seed, "players": rows}
+        report["not_loaded"] = runner.absences()
+        print_json(report) if as_json else print("\n\n".join(_paragraphs(report)))
+    raise Exit(status or 2 * bool(runner.not_loaded))
+
+
+def _suite(
+    path: Path | None,
+    count: int | None,
+    tables: Path,
+    jobs: int | None,
+    encoding: str | None,
+    die_column: str | None,
+) -> Sequence[Decision]:
+    if path is None:
+        return shipped_suite()[:count]
+    from mustwin.core.decoding import check_encoding
+    from mustwin.ewn.grading.own_positions import suite_from
+
+    check_encoding(encoding)
+    return suite_from(path, count, tables, jobs, encoding, die_column)
+
+
+def grade_all(
+    runner: "Runner",
+    entrants: Sequence[Entrant],
+    decisions: Sequence[Decision],
+    move_seconds: float | None,
+    seed: int,
+    on_output: Callable[[str, str, bool], object],
+    on_grade: Callable[[str, dict[str, Any]], None],
+) -> None:
+    """Both callbacks take a name first. Each grade is passed on as soon as it is whole."""
+
+    def on_reply(entrant: Entrant, output: str) -> None:
+        grading = gradings[entrant.name]
+        on_output(entrant.name, output, entrant.shows_output)
+        advance(1 + grading.left * grading.is_done)
+        if grading.is_done:
+            on_grade(entrant.name, grading.to_dict())
+
+    gradings = {e.name: Grading(decisions, functools.partial(on_reply, e)) for e in entrants}
+    tasks = [gradings[each.name].task(each, move_seconds, seed) for each in entrants]
+    with progress("Grading", len(entrants) * len(decisions), "moves") as advance:
+        runner.run(tasks, are_games=False)
+
+
+def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
+    players = report["players"]
+    heading = ("Player", "Lost a move", "Best moves", "Forfeits", "A move")
+    yield (
+        f"{counted(report['positions'], 'position')} with exact values. "
+        "Losses are points of winning chance, with 95% intervals.\n"
+        + columns([heading, *map(_player_row, players)], "<>>>>")
+    )
+    for player in players:
+        rows = [
+            (stones, f"{each['positions']:,}", loss_text(each), share_text(each))
+            for stones, each in player["by_stones"].items()
+        ]
+        title = printable(player["name"])
+        if not player["complete"]:
+            title += f": given up after {player['positions']:,} positions, for its forfeits"
+        yield f"{title}\n" + columns([("Stones", "Positions", *heading[1:3]), *rows], ">>>>")
+        if worst := list(map(_decision_row, player["worst"][:_LISTED])):
+            yield columns([("Worst decisions", "Played", "Best", "Lost"), *worst], "<<<>")
+        if forfeits := player["forfeits"][:_LISTED]:
+            yield "\n".join(
+                printable(f"{_pasted(each)}  forfeit ({each['reason']}): it {each['detail']}.")
+                for each in forfeits
+            )
+    if any(player["worst"] for player in players):
+        yield "To see every move's value, paste a position and its --die after: ewn solve"
+
+
+def _player_row(player: dict[str, Any]) -> tuple[str, ...]:
+    forfeits, time = f"{len(player['forfeits']):,}", f"{1000 * player['seconds_per_move']:.1f} ms"
+    name = printable(player["name"]) + " (given up)" * (not player["complete"])
+    return name, loss_text(player), share_text(player), forfeits, time
+
+
+def _decision_row(decision: dict[str, Any]) -> tuple[str, ...]:
+    lost = f"{100 * decision['loss']:.2f}"
+    return _pasted(decision), decision["move"], decision["best_move"], lost
+
+
+def _pasted(decision: dict[str, Any]) -> str:
+    return f"{decision['position']} --die {decision['die']}"

@@ -1,0 +1,96 @@
+"""A suite from a user's file: one in the suite's own format, or positions that are solved first."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mustwin.core.decoding import read_text
+from mustwin.core.errors import BadInputError
+from mustwin.core.progress import progress, say
+from mustwin.core.rows import opened_input
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.grading.suite import TITLE, Decision, read_suite
+from mustwin.ewn.records.position_file import read_positions
+from mustwin.ewn.rules.position import (
+    DICE,
+    Position,
+    read_position,
+    require_unfinished,
+    stone_counts,
+)
+
+_MOST_BYTES = 50_000_000
+_MOST_STONES = 8
+
+_Row = tuple[int, Position, int | None]  # With its line and its die.
+
+
+def suite_from(
+    path: Path,
+    count: int | None,
+    tables: Path | None,
+    jobs: int | None,
+    encoding: str | None = None,
+    die_column: str | None = None,
+) -> Sequence[Decision]:
+    """Its first `count` decisions. A position without a die gives one for each choice of stones."""
+    with opened_input(str(path)) as (file, name):
+        text = read_text(file, name, _MOST_BYTES, encoding, keeps_names=False)
+    if text.startswith(TITLE):
+        decisions = read_suite(text, name)[:count]
+    else:
+        rows = list(_positions(text, name, die_column))
+        decisions = _solved(rows, count, name, tables, jobs)
+    if not decisions:
+        raise BadInputError(f"{name} has no position in which one move is better than another.")
+    return decisions
+
+
+def _positions(text: str, name: str, die_column: str | None) -> Iterator[_Row]:
+    for row in read_positions(io.BytesIO(text.encode()), name, say, "utf-8", die_column):
+        try:
+            if row.fault:
+                raise BadInputError(row.fault)
+            position, die = read_position(row.text, row.die)
+            require_unfinished(position)
+            if sum(stone_counts(position)) > _MOST_STONES or position.size != 5:
+                raise BadInputError(f"A suite's positions have up to {_MOST_STONES} stones on 5x5.")
+        except BadInputError as error:
+            raise BadInputError(f"{name}, line {row.line}: {error}") from None
+        yield row.line, position, die
+
+
+def _solved(
+    rows: list[_Row], count: int | None, name: str, tables: Path | None, jobs: int | None
+) -> tuple[Decision, ...]:
+    import psutil
+
+    from mustwin.ewn.search.solver import solve  # Loads numba.
+    from mustwin.ewn.tables.probe.api import open_tables
+
+    decisions: list[Decision] = []
+    with open_tables(tables) as opened, progress("Solving", len(rows), "positions") as advance:
+        for line, position, die in rows:
+            if count and len(decisions) >= count:
+                break
+            memory = psutil.virtual_memory().available
+            answer = solve(position, die, tables=opened, memory=memory, jobs=jobs)
+            decisions += _decisions(answer, line, name)
+            advance(1)
+    return tuple(decisions[:count])
+
+
+def _decisions(answer: Answer, line: int, name: str) -> list[Decision]:
+    position, die = answer.position, answer.die
+    values = {each.move: each.value for each in answer.moves if each.value is not None}
+    if len(values) < len(answer.moves):
+        raise BadInputError(
+            f"{name}, line {line}: there is too little memory to solve '{position}'."
+        )
+    error = max(abs(end - values[each.move]) for each in answer.moves for end in each.bounds or ())
+    choices = {tuple(position.legal_moves(face)): face for face in ([die] if die else DICE[::-1])}
+    found = (
+        Decision(position, face, {move: values[move] for move in moves}, error, line)
+        for moves, face in reversed(choices.items())
+    )
+    return [decision for decision in found if decision.matters]

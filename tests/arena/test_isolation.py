@@ -1,0 +1,127 @@
+"""Users' Python players, each in a process of its own."""
+
+import functools
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from bots import FIRST, bot, once
+from mustwin.arena import isolation
+from mustwin.arena.clock import Limit
+from mustwin.arena.isolation import BotLimits, IsolatedPlayer
+from mustwin.ewn import Position, make_player
+from support import EWN, START, ewn, finish, start
+
+QUICK = ("--jobs", 1, "--no-luck", "--no-records", "--seed", 1, "--json")
+
+
+@pytest.mark.parametrize("options", [("--jobs", 1), ("--jobs", 2), ("--jobs", 1, "--trusted")])
+def test_each_player_gets_its_own_helper(options):
+    players = []
+    for name in ("ann", "bob"):
+        players.append(bot(f"{name}/bot.py", above="import helper", members="source = helper.NAME"))
+        Path(name, "helper.py").write_text(f"NAME = {name!r}")
+    report = finish(start(*EWN, "match", *players, "--games", 4, *QUICK, *options)).json
+    assert [list(player["sources"]) for player in report["players"]] == [["ann"], ["bob"]]
+
+
+def test_a_late_import_finds_its_own_module_before_the_teachers():
+    Path("helper.py").write_text("NAME = 'teacher'")
+    player = bot("ann/bot.py", f"import helper\nself.source = helper.NAME\n{FIRST}")
+    Path("ann/helper.py").write_text("NAME = 'ann'")
+    report = ewn("match", player, "random", "--games", 1, *QUICK).json
+    assert list(report["players"][0]["sources"]) == ["ann"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "options", "reason", "cause"),
+    [
+        ("while True: pass", ("--move-seconds", 2), "timeout", "did not answer 'choose' in 2 s"),
+        ("time.sleep(99)", ("--game-seconds", 2), "timeout", "did not answer 'choose' in 2 s"),
+        ("os._exit(3)", (), "crash", "ended with status 3"),
+        ("sys.exit(3)", (), "crash", "raised SystemExit"),
+        ("raise KeyboardInterrupt", (), "crash", "raised KeyboardInterrupt"),
+        ("input()", (), "crash", "raised EOFError"),
+        ("while True: print('x' * 10_000)", (), "crash", "wrote more than 16 MB"),
+        ("while True: os.write(1, b'x' * 10_000)", (), "crash", "wrote more than 16 MB"),
+        (
+            "self.heap = b'x' * 300_000_000",
+            ("--bot-memory", 0.2),
+            "crash",
+            "used more than 200 MB of memory",
+        ),
+        ("return [str(position.legal_moves(die)[0])]", (), "illegal move", "It played"),
+    ],
+)
+def test_a_faulty_player_loses_that_game_alone(fault, options, reason, cause):
+    result = ewn("match", bot("bot.py", once(fault)), "random", "--games", 3, *QUICK, *options)
+    assert (result.status, result.json["games"], result.json["forfeits"]) == (0, 3, 1)
+    assert (result.json["reasons"][reason], cause in result.err) == (1, True)
+    assert len(result.err) < 50_000
+
+
+@pytest.mark.parametrize(
+    ("above", "cause"),
+    [
+        ("def broken(:", "SyntaxError"),
+        ("import nothing_like_it", "bot.py:2"),
+        ("os._exit(4)", "ended with status 4"),
+        ("time.sleep(99)", "did not answer 'load' in 3 s"),
+    ],
+)
+def test_a_player_that_cannot_be_loaded_is_reported_and_the_others_play(above, cause):
+    players = (bot("bot.py", above=above) + ",name=Eve", "greedy", "random")
+    limit = ("--load-seconds", 3) if "sleep" in above else ()
+    result = ewn("tournament", *players, "--games", 2, *QUICK, *limit)
+    assert (result.status, result.json["games"], len(result.json["standings"])) == (0, 2, 2)
+    (absent,) = result.json["not_loaded"]
+    assert (absent["name"], cause in absent["error"], cause in result.err) == ("Eve", True, True)
+    if not limit:
+        assert ewn("match", *players[:2], *QUICK).status == 2
+
+
+def test_a_process_of_its_own_changes_no_game():
+    members = "def new_game(self, seed): self.chance = random.Random(seed)\n"
+    members += "def setup(self, red, first): return (6, 1, 5, 3, 4, 2) if red else None"
+    player = bot("bot.py", "return self.chance.choice(position.legal_moves(die))", members=members)
+    arguments = ("match", player, "greedy", "--games", 30, "--setups", "chosen", *QUICK)
+    own, trusted = (ewn(*arguments, *option).json for option in ((), ("--trusted",)))
+    assert [own[key] for key in ("wins", "mean_plies", "reasons")] == [
+        trusted[key] for key in ("wins", "mean_plies", "reasons")
+    ]
+
+
+def test_a_seed_repeats_a_player_that_uses_the_random_module():
+    player = bot("bot.py", "return random.choice(position.legal_moves(die))")
+    first, second = (ewn("match", player, "random", "--games", 40, *QUICK).json for _ in range(2))
+    assert (first["wins"], first["mean_plies"]) == (second["wins"], second["mean_plies"])
+
+
+def test_what_a_player_prints_is_shown_but_cannot_steer_the_terminal():
+    player = bot("bot.py", once("print('想 \\x1b[2J')"), above="print('loading')")
+    result = ewn("match", player, "random", "--games", 1, *QUICK)
+    assert result.err.splitlines()[:2] == ["loading", "想 \\x1b[2J"]
+
+
+def test_idle_processes_are_suspended_and_give_way_when_memory_is_short(monkeypatch):
+    monkeypatch.setattr(isolation._idle, "most_memory", 1)
+    spec = bot("bot.py", f"self.source = str(os.getpid())\n{FIRST}")
+    make, limits = functools.partial(make_player, spec), BotLimits(1e9, 60)
+    players = [IsolatedPlayer(make, spec, limits) for _ in range(3)]
+
+    def process_of(player):
+        player.new_game(1)
+        player.choose(Position.parse(START), 1, Limit())
+        player.end_game()
+        return psutil.Process(int(player.source))
+
+    processes = list(map(process_of, players))
+    assert [process.is_running() for process in processes] == [False, True, True]
+    assert sys.platform == "win32" or processes[1].status() == psutil.STATUS_STOPPED
+    assert process_of(players[2]) == processes[2]
+    assert process_of(players[0]) != processes[0]
+    for player in players:
+        player.close()
+    assert not any(process.is_running() for process in processes)

@@ -1,0 +1,217 @@
+"""A class's tournament: the roster, baselines, resuming and the report."""
+
+import json
+import re
+import shutil
+import sys
+import time
+from collections import Counter
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from bots import FIRST, bot, once, roster
+from mustwin.ewn.web.feed import read_feeds, state_folder
+from support import EWN, command_text, ewn, finish, start
+
+QUICK = ("--jobs", 1, "--no-luck", "--json")
+MARKUP = "<script>alert(1)</script> & co"
+
+
+def records_in(folder):
+    """Each game's teams and moves, without its date."""
+    texts = (path.read_text("utf-8") for path in Path(folder).glob("*.txt"))
+    return Counter(re.sub(r"\[20\d\d\..*?\]", "", text) for text in texts)
+
+
+def results_of(report):
+    matches = report["matches"] + report["knockout"]
+    figures = [[m[key] for key in ("games", "wins", "margin", "mean_plies")] for m in matches]
+    return report["standings"], figures, report["champion"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.ids, self.rows, self.text = set(), set(), set(), [], ""
+        self.is_in_cell = False
+        self.feed(Path(path).read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links |= {value for key, value in attributes if key in ("href", "src")}
+        self.ids |= {f"#{value}" for key, value in attributes if key == "id"}
+        if tag == "tr":
+            self.rows.append([])
+        if tag in ("td", "th"):
+            self.rows[-1].append("")
+            self.is_in_cell = True
+
+    def handle_endtag(self, tag):
+        self.is_in_cell &= tag not in ("td", "th")
+
+    def handle_data(self, data):
+        self.text += data
+        if self.is_in_cell:
+            self.rows[-1][-1] += data
+
+
+def test_a_rosters_names_reach_standings_records_and_the_page():
+    members = "def __init__(self, data): self.source = open(data).read() + open('own.txt').read()"
+    bot("course/ann/bot.py", members=members)
+    Path("course/shared.txt").write_text("ours, ")
+    Path("course/ann/own.txt").write_text("mine")
+    players = {"张三": r"ann\bot.py:Bot,data=shared.txt", "=Team B": "greedy"}
+    options = ("--games", 2, "--knockout", 2, "--records", "out", "--watch", "--delay", 0)
+    file = roster("course/roster.csv", players)
+    report = ewn("tournament", "--roster", file, "random:name=Chance", *options, *QUICK).json
+    names = [row["name"] for row in report["standings"]]
+    assert sorted(names) == ["=Team B", "Chance", "张三"]
+    sources = {p["name"]: p["sources"] for match in report["matches"] for p in match["players"]}
+    assert list(sources["张三"]) == ["ours, mine"]
+    totals = ewn("review", "out", "--depth", 1, "--totals", "--json").json
+    assert {player["name"] for player in totals["players"]} == set(names)
+    assert "'=Team B" in Path("out/standings.csv").read_text("utf-8-sig")
+    (feed,) = read_feeds(state_folder())
+    assert [row["name"] for row in feed["standings"]] == names
+    assert (feed["champion"], feed["ending"]) == (report["champion"], "finished")
+    assert feed["bracket"][-1][0]["winner"] == report["champion"]
+
+
+def test_everyone_meets_the_baselines_on_the_same_dice():
+    players = [bot("bot.py") + f",name={name}" for name in "abc"]
+    options = (
+        "--against",
+        "random",
+        "--against",
+        "greedy:name=G",
+        "--games",
+        6,
+        "--records",
+        "out",
+    )
+    report = ewn("tournament", *players, *options, *QUICK).json
+    assert (report["games"], report["baselines"]) == (36, ["random", "G"])
+    assert [(row["name"], row["games"]) for row in report["standings"]] == [(n, 12) for n in "abc"]
+    # The three are one program, so each game is played three times over.
+    games = Counter(text.partition("\n")[2] for text in records_in("out").elements())
+    assert list(games.values()) == [3] * 12
+    alone = ewn("tournament", "greedy", "--against", "greedy", "--games", 2, *QUICK).json
+    assert (alone["baselines"], len(alone["standings"])) == (["greedy #2"], 1)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_killed_tournament_resumes_with_no_game_lost_or_repeated(jobs):
+    held = "while len(os.listdir('../cut')) > 25 and os.path.exists('../hold'): time.sleep(0.01)"
+    bot("ann/bot.py", f"{held}\nreturn random.choice(position.legal_moves(die))")
+    file = roster("roster.csv", {"Ann": "ann/bot.py", "Bob": "greedy", "Cy": "random"})
+    command = ("tournament", "--roster", file, "--games", 20, "--knockout", 3, "--move-seconds", 99)
+    Path("hold").touch()
+    Path("cut").mkdir()
+    process = start(*EWN, *command, *QUICK, "--records", "cut", "--jobs", jobs)
+    while len(list(Path("cut").iterdir())) <= 25:
+        assert process.poll() is None, finish(process)
+        time.sleep(0.01)
+    assert "still running" in ewn("tournament", "--resume", "cut").err
+    process.kill()
+    finish(process)
+    Path("hold").unlink()
+    before = {path: path.read_bytes() for path in Path("cut").glob("*.txt") if path.stat().st_size}
+    resumed = ewn("tournament", "--resume", "cut", *QUICK).json
+    whole = ewn(*command, *QUICK, "--records", "whole", "--seed", resumed["seed"]).json
+    assert results_of(resumed) == results_of(whole)
+    assert records_in("cut") == records_in("whole")
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_a_kill_at_any_game_or_within_its_saving_changes_nothing():
+    command = ("tournament", "greedy", "random", "random", "--games", 2, "--knockout", 2, *QUICK)
+    whole = ewn(*command, "--resume", "whole").json
+    lines = Path("whole/tournament.jsonl").read_bytes().splitlines(keepends=True)
+    for count in range(1, len(lines)):
+        folder = Path(f"cut {count}")
+        folder.mkdir()
+        (folder / "tournament.jsonl").write_bytes(b"".join(lines[: count + 1]) + b'{"match":["gr')
+        names = [json.loads(line)["record"][0] for line in lines[1 : count + 1]]
+        for name in names[:-1]:
+            shutil.copy(Path("whole", name), folder)
+        if count % 2:
+            (folder / names[-1]).touch()
+        assert results_of(ewn(*command, "--resume", folder).json) == results_of(whole)
+        assert records_in(folder) == records_in("whole")
+
+
+def test_a_player_that_is_mended_joins_a_resumed_tournament():
+    players = (bot("bot.py", above="1 / 0"), "greedy", "random", "--games", 4, "--seed", 1, *QUICK)
+    assert ewn("tournament", *players, "--resume", "out").json["games"] == 4
+    bot("bot.py")
+    resumed = ewn("tournament", *players, "--resume", "out").json
+    assert results_of(resumed) == results_of(ewn("tournament", *players).json)
+    Path("bot.py").unlink()
+    refused = ewn("tournament", "--resume", "out")
+    assert (refused.status, "has played" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("--resume", "out", "--games", 20), "It began with --games 2."),
+        (("--resume", "out", "--move-seconds", 1), "It began without --move-seconds."),
+        (("--resume", "out", "greedy", "random", "race"), "Only one of the two has 'race"),
+        (("--resume", "nowhere"), "no tournament to resume"),
+        (("--against", "greedy", "--against", "random"), "needs players"),
+        (("greedy", "random", "--against", "absent.py"), "Cannot load"),
+        (("greedy", "random", "gready"), "no player 'gready'"),
+        (("greedy", "absent.py"), "Too few players"),
+        (("greedy", "random", "--report", "roster.csv"), "ends in .html"),
+        (("--roster", "absent.csv"), "Cannot read absent.csv"),
+    ],
+)
+def test_a_tournament_that_cannot_start_says_why_and_loses_nothing(arguments, cause):
+    ewn("tournament", "greedy", "random", "--games", 2, "--records", "out", *QUICK)
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    result = ewn("tournament", *arguments, "--jobs", 1)
+    assert (result.status, result.out, cause in result.err) == (2, "", True)
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_the_report_has_everything_and_keeps_users_text_as_text():
+    bot("ann/bot.py", once(f"print({MARKUP!r}, file=sys.stderr)\n1 / 0"))
+    bot("bob/bot.py", above="import nothing_like_it")
+    Path("engine.py").write_text("import sys\nsys.stderr.write('last words')")
+    engine = f"engine:command={command_text(sys.executable)} engine.py".replace('"', '""')
+    players = {MARKUP: "ann/bot.py", "Bob": "bob/bot.py", "Cy": "greedy", "Di": engine, "Ed": "?"}
+    options = ("--games", 4, "--report", "class.html", "--positions", 12, "--resume", "out")
+    result = ewn("tournament", "--roster", roster("roster.csv", players), *options, *QUICK)
+    assert (result.status, "last words" in result.err) == (0, False)
+    page, report = Page("class.html"), result.json
+    assert not page.tags & {"script", "link", "img"}
+    assert page.links <= page.ids
+    grade = ewn("grade", "greedy", "--positions", 12, "--jobs", 1, "--json").json["players"][0]
+    cy = next(row for row in report["standings"] if row["name"] == "Cy")
+    figures = [f"{cy['points']:g}", f"{cy['score']:.1%}", "0"]
+    loss = f"{100 * grade['loss']:.2f} ± {100 * grade['margin']:.2f}"
+    assert [str(cy["rank"]), "Cy", "8", *figures, loss] in [row[:7] for row in page.rows]
+    crossed = next(row for row in page.rows if row[0] == f"{cy['rank']}. Cy")
+    assert (sum(map(int, filter(None, crossed[1:]))), crossed[cy["rank"]]) == (cy["points"], "")
+    forfeits = [row for row in page.rows if row[1] == "crash" and row[0] != "(grading)"]
+    assert len(forfeits) == sum(row["forfeits"] for row in report["standings"]) >= 8
+    for part in (f"{MARKUP}\n", "ZeroDivisionError", "last words", "nothing_like_it", "player '?'"):
+        assert part in page.text
+    # A finished tournament gives its report again, from its folder alone.
+    bot("ann/bot.py", f"os._exit(1)\n{FIRST}")
+    ewn("tournament", "--resume", "out", "--report", "again.html", "--jobs", 1)
+    again = Page("again.html")
+    assert sorted(again.rows) == sorted(page.rows)
+    assert (f"{MARKUP}\n" in again.text, "last words" in again.text) == (True, True)
+
+
+def test_sixty_entrants_fit_in_one_report():
+    file = roster("roster.csv", {f"学生 {n}": ("greedy", "random")[n % 2] for n in range(60)})
+    options = ("--games", 1, "--no-records", "--report", "class.html", "--positions", 6)
+    report = ewn("tournament", "--roster", file, *options, *QUICK).json
+    assert (report["games"], len(report["grades"])) == (1770, 60)
+    crossed = [row for row in Page("class.html").rows if len(row) == 61]
+    wins = [sum(map(int, filter(None, row[1:]))) for row in crossed[1:]]
+    assert wins == [row["points"] for row in report["standings"]]

@@ -1,0 +1,121 @@
+import re
+import statistics
+from pathlib import Path
+
+import pytest
+
+from bots import FIRST, bot
+from mustwin.ewn import Position, make_player
+from mustwin.ewn.grading.grade import grade
+from mustwin.ewn.grading.suite import shipped_suite, suite_text
+from references import references
+from support import EWN, ONE_V_TWO, START, command_text, ewn, finish, start
+
+QUICK = ("--jobs", 1, "--json")
+
+
+class Knowing:
+    def __init__(self, pick):
+        self._pick, self._values = pick, {each[:2]: each.values for each in shipped_suite()}
+
+    def choose(self, position, die, limit):
+        values = self._values[position, die]
+        return str(self._pick(values, key=values.get))
+
+
+def test_the_best_and_the_worst_player_get_the_suites_extremes():
+    best, worst = grade(Knowing(max)), grade(Knowing(min))
+    assert (best["loss"], best["best_share"], best["worst"]) == (0, 1, [])
+    spans = {n: [] for n in worst["by_stones"]}
+    for each in shipped_suite():
+        spans[str(each.stones)].append(max(each.values.values()) - min(each.values.values()))
+    for stones, own in spans.items():
+        assert worst["by_stones"][stones]["loss"] == pytest.approx(statistics.mean(own))
+    every = sorted((span for own in spans.values() for span in own), reverse=True)
+    assert (worst["loss"], worst["best_share"]) == (pytest.approx(statistics.mean(every)), 0)
+    assert [each["loss"] for each in worst["worst"]] == every[:10]
+    # Decisions from one game are alike, so the interval is wider than for independent ones.
+    plain = 1.96 * statistics.stdev(every) / len(every) ** 0.5
+    assert plain < worst["margin"] < 2 * plain
+
+
+def test_stronger_players_get_better_grades_on_any_number_of_jobs():
+    players = ("race:depth=3", "greedy", "random:name=Chance")
+    graded = ewn("grade", *players, *QUICK).json["players"]
+    assert [each["name"] for each in graded] == ["race:depth=3", "greedy", "Chance"]
+    ends = [each["loss"] + sign * each["margin"] for each in graded for sign in (-1, 1)]
+    assert ends == sorted(ends)
+    shared = finish(start(*EWN, "grade", *players[1:], "--jobs", 2, "--json")).json["players"]
+    assert [each["worst"] for each in shared] == [each["worst"] for each in graded[1:]]
+    assert grade(make_player("greedy"))["loss"] == graded[1]["loss"] == shared[0]["loss"]
+
+
+def test_a_worst_decision_can_be_pasted_and_the_solver_agrees():
+    out = ewn("grade", "random", "--positions", 2, "--seed", 3, "--jobs", 1).out
+    pasted, played, best, lost = re.search(
+        r"(\S+ [rb] --die \d) +(\S+) +(\S+) +(\S+)", out
+    ).groups()
+    moves = ewn("solve", *pasted.split(), "--no-tables", "--json").json["moves"]
+    values = {each["move"]: each["value"] for each in moves}
+    assert values[best] == max(values.values())
+    assert 100 * (values[best] - values[played]) == pytest.approx(float(lost), abs=0.006)
+
+
+def test_a_forfeit_costs_the_whole_chance_and_a_hopeless_player_is_given_up():
+    shy = bot("shy.py", f"if die == 6: return 'pass'\n{FIRST}")
+    players = (shy, bot("dead.py", "1 / 0"), "absent.py")
+    result = ewn("grade", *players, "--positions", 60, *QUICK)
+    shy, dead = result.json["players"]
+    suite = shipped_suite()[:60]
+    lost = [
+        max(each.values.values()) if each.die == 6 else each.loss(each[0].legal_moves(each.die)[0])
+        for each in suite
+    ]
+    assert (shy["loss"], shy["complete"]) == (pytest.approx(statistics.mean(lost)), True)
+    assert [each["reason"] for each in shy["forfeits"]] == [
+        "illegal move" for each in suite if each.die == 6
+    ]
+    assert (dead["positions"], dead["complete"], dead["best_share"]) == (20, False, 0)
+    assert (result.status, result.json["not_loaded"][0]["name"]) == (2, "absent.py")
+
+
+def test_an_engine_gets_the_grade_of_the_player_within_it():
+    inner = bot("bot.py")
+    engine = f"engine:command={command_text(*EWN, 'engine', '--player', inner)}"
+    own, through = ewn("grade", inner, engine, "--positions", 100, *QUICK).json["players"]
+    assert (through["forfeits"], through["worst"]) == ([], own["worst"])
+    assert through["loss"] == own["loss"] > 0
+
+
+def test_a_suite_of_ones_own_is_read_or_solved():
+    Path("part.tsv").write_text(suite_text(shipped_suite()[:30]), "utf-16")
+    own, shipped = (
+        ewn("grade", "greedy", *options, *QUICK).json["players"][0]
+        for options in (("--suite", "part.tsv"), ("--positions", 30))
+    )
+    assert own["by_stones"] == shipped["by_stones"]
+    rows = [row for row in references("2-to-5-stones")[::20] if len(set(row[2].values())) > 1]
+    Path("own.csv").write_text("position,die\n" + "".join(f"{row[0]},4\n" for row in rows))
+    options = ("--suite", "own.csv", "--die-column", "die", *QUICK)
+    worst = ewn("grade", bot("bot.py"), *options).json["players"][0]["worst"]
+    assert len(worst) > 5
+    for each in worst:
+        position = Position.parse(each["position"])
+        known = {str(m): v for row in rows if row[0] == position for m, v in row[2].items()}
+        best = max(known[str(move)] for move in position.legal_moves(4))
+        assert each["loss"] == pytest.approx(best - known[each["move"]], abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "lines", "cause"),
+    [
+        (("human",), [], "human takes no options"),
+        (("greedy", "--suite", "absent.txt"), [], "Cannot read absent.txt"),
+        (("greedy", "--suite", "own.txt"), [ONE_V_TWO, START], "line 2: A suite's positions"),
+        (("greedy", "--suite", "own.txt"), ["...../...../...../a..../...1. r"], "has no position"),
+    ],
+)
+def test_a_grading_that_cannot_start_says_why(arguments, lines, cause):
+    Path("own.txt").write_text("\n".join(lines))
+    result = ewn("grade", *arguments)
+    assert (result.status, result.out, cause in result.err) == (2, "", True)
