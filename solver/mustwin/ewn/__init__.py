@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mustwin.arena.clock import Limit
     from mustwin.ewn.analysis import analyse
     from mustwin.ewn.answer import Answer, MoveValue
+    from mustwin.ewn.grading.grade import grade
     from mustwin.ewn.line import LineStep, principal_line
     from mustwin.ewn.players.catalogue import make_player
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
@@ -47,6 +48,7 @@ __all__ = [
     "bound",
     "evaluate",
     "evaluate_moves",
+    "grade",
     "make_gymnasium_env",
     "make_openspiel_bot",
     "make_pettingzoo_env",
@@ -74,6 +76,7 @@ _LAZY = {
     "bound": ".sampling.interval",
     "evaluate": ".search.estimates",
     "evaluate_moves": ".search.estimates",
+    "grade": ".grading.grade",
     "make_gymnasium_env": ".training.environments",
     "make_openspiel_bot": ".protocols.openspiel",
     "make_pettingzoo_env": ".training.environments",

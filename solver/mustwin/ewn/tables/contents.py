@@ -12,7 +12,7 @@ from mustwin.ewn.tables.index.labelling import arrangements, code_of, labelling_
 from mustwin.ewn.tables.index.table_index import TableIndex
 from mustwin.ewn.tables.storage.reader import TableFile
 
-BINS = 50
+BINS = 54  # It divides both scales.
 _ROWS_AT_ONCE = 1 << 16
 
 
@@ -82,13 +82,10 @@ class Summary(NamedTuple):
 
 def summary_of(table: TableFile, on_slabs: Callable[[int], None] = lambda count: None) -> Summary:
     board, scale = table.spec.board, table.spec.scale
-    # An entry's class is 0 for a certain loss, then its bin from 1, and last a certain win.
-    edges = np.array([0, 1, *(-(-scale * n // BINS) for n in range(1, BINS)), scale, scale + 1])
     counts, (sums, weights) = np.zeros(BINS + 2), np.zeros((2, 2, board**2))
     for slab in _slabs(table):
         entries, weight = slab.entries.reshape(len(slab.entries), -1), 1 + slab.has_image
-        for times in (1, 2):
-            counts += times * _counts_between(entries[weight == times].ravel(), edges)
+        counts += 2 * _counts_of(entries, scale) - _counts_of(entries[~slab.has_image], scale)
         total = weight * entries.mean(axis=1) / scale
         for side, cells in enumerate((slab.red_cells, slab.blue_cells)):
             for slot in cells.T:
@@ -104,5 +101,8 @@ def summary_of(table: TableFile, on_slabs: Callable[[int], None] = lambda count:
     return Summary(sums[0].sum() / weights[0].sum(), shares[0], shares[-1], shares[1:-1], by_cell)
 
 
-def _counts_between(entries: NDArray[Any], edges: Integers) -> Any:
-    return np.diff(np.sort(entries).searchsorted(edges.astype(entries.dtype)))
+def _counts_of(entries: NDArray[Any], scale: int) -> Any:
+    """Certain losses, the uncertain values by bin, and certain wins."""
+    counts = np.bincount((entries // (scale // BINS)).ravel(), minlength=BINS + 1)
+    losses = entries.size - np.count_nonzero(entries)
+    return np.array([losses, counts[0] - losses, *counts[1:]])

@@ -45,6 +45,12 @@ static inline void ewn_close(ewn_tables *tables);
 static inline ewn_status ewn_probe(const ewn_tables *tables, const unsigned char *cells,
                                    int red_to_move, double *value);
 
+/* The same for `count` positions whose cells follow each other, and faster where they lie far apart
+ * in the tables. A position without a value gets -1, and the status is that of the first such. */
+static inline ewn_status ewn_probe_many(const ewn_tables *tables, size_t count,
+                                        const unsigned char *cells,
+                                        const unsigned char *red_to_move, double *values);
+
 /* The best move for a roll of 1-6 (for blue also 7-12). One that wins at once needs no table. */
 static inline ewn_status ewn_best_move(const ewn_tables *tables, const unsigned char *cells,
                                        int red_to_move, int die, ewn_move *best);
@@ -115,6 +121,9 @@ static inline ewn_status ewn_in_map(const char *path, const uint8_t **bytes, uin
     if (*size <= SIZE_MAX) map = mmap(NULL, (size_t)*size, PROT_READ, MAP_SHARED, file, 0);
     close(file);
     if (map == MAP_FAILED) return *size ? EWN_UNREADABLE : EWN_DAMAGED;
+#ifdef MADV_HUGEPAGE /* Quicker to reach, but a file that memory cannot hold is slower to read. */
+    if (*size < 1u << 30) madvise(map, (size_t)*size, MADV_HUGEPAGE);
+#endif
     *bytes = (const uint8_t *)map;
     return EWN_OK;
 }
@@ -133,12 +142,12 @@ static inline void ewn_in_unmap(const uint8_t *bytes, uint64_t size) {
 #define EWN_IN_SET(flag) (*(volatile uint8_t *)(flag) = 1)
 #endif
 
-static inline unsigned ewn_in_lowest_bit(uint32_t bits) {
+static inline unsigned ewn_in_lowest_bit(uint64_t bits) {
 #ifdef __GNUC__
-    return (unsigned)__builtin_ctz(bits);
-#elif defined(_MSC_VER)
+    return (unsigned)__builtin_ctzll(bits);
+#elif defined(_MSC_VER) && defined(_WIN64)
     unsigned long index;
-    _BitScanForward(&index, bits);
+    _BitScanForward64(&index, bits);
     return index;
 #else
     unsigned index = 0;
@@ -306,7 +315,7 @@ static inline ewn_status ewn_in_read_index(ewn_in_table *table, ewn_in_span outs
     table->waiter_profiles = profiles.start; /* The last geometry has the last profile. */
     table->waiter_profile_count = ewn_in_number(profiles.start, profiles.size / 4 - 1, 4) + 1;
     table->slab_checksums = checksums.start, table->slabs = checksums.size / 8;
-    table->slab_shift = ewn_in_lowest_bit((uint32_t)ewn_in_attribute(outside, "blocks_per_slab"));
+    table->slab_shift = ewn_in_lowest_bit(ewn_in_attribute(outside, "blocks_per_slab"));
     table->mover_labellings = labellings[movers];
     table->block_entries = labellings[movers] * labellings[waiters];
     error_bound = ewn_in_attribute(outside, "error_bound");
@@ -352,64 +361,111 @@ static inline ewn_status ewn_in_check_slab(const ewn_in_table *table, uint64_t s
     return EWN_OK;
 }
 
-/* ---- From a position to its entry ---- */
+/* ---- From a position to its entry ----
+ *
+ * No branch here depends on where the stones stand, so the processor can run ahead of memory. */
+
+enum { EWN_IN_BANDS = 5, EWN_IN_SQUARES = 0xffffff, EWN_IN_LEVEL = 48, EWN_IN_COUNT = 56 };
+
+/* Diagonals that follow each other, of at most six squares in all. */
+typedef struct ewn_in_band {
+    uint8_t start, mask;
+    /* By the bits of the free squares and of the waiter's: how many ways there are to place as many
+     * stones on each diagonal, and how many of those have a smaller mask. */
+    uint8_t placings[64][64][2];
+} ewn_in_band;
 
 struct ewn_tables {
     unsigned board, cells;
     ewn_in_table by_material[7][7];
-    /* For red and for blue, by cell, its square as a bit; in the upper half, its mirror image's. */
-    uint64_t square_bits[2][25];
-    uint8_t cell_of[2][2][25]; /* By colour, mirroring and square. */
-    uint8_t diagonal_of[25], diagonal_start[8], diagonal_mask[8], bit_count[64];
-    uint32_t binomial[25][7];
-    /* In one diagonal, by the bits of the free squares and of the waiter's: how many ways there are
-     * to place so many stones, and how many of those have a smaller mask. */
-    uint8_t placings[32][32], placings_before[32][32];
+    /* By stone and cell, what it adds to red's sum and to blue's. A sum is
+     *     | count: 8 | level: 8 | mirrored mask: 24 | mask: 24 |
+     * and the last two members hold the masks as the other side sees them. */
+    uint64_t terms[13][25][4];
+    /* Both sides' squares are bits of one word, the mover's from 0 and the waiter's from 32. */
+    uint8_t cell_of[2][2][64]; /* By whether blue moves, by mirroring, and by bit. */
+    uint64_t binomial[64][8];  /* By bit, in that side's half of a word. */
+    ewn_in_band bands[EWN_IN_BANDS];
+    uint16_t labelling[1 << 18]; /* By a side's numbers as octal digits, from its lowest square. */
 };
 
-typedef struct ewn_in_side {
-    uint32_t turned_mask; /* Its squares as the other side sees them. */
-    unsigned stones, geometry, labelling, level;
-} ewn_in_side;
-
-static inline void ewn_in_describe_board(ewn_tables *tables, unsigned board) {
-    unsigned square = 0, last = board * board - 1;
-    tables->board = board, tables->cells = last + 1;
-    for (unsigned diagonal = 0; square < last; diagonal++) {
-        tables->diagonal_start[diagonal] = (uint8_t)square;
-        for (unsigned row = 0; row < board; row++) {
-            unsigned column = diagonal - row;
-            if (column >= board) continue;
-            for (unsigned view = 0; view < 4; view++) {
-                unsigned blue = view / 2, mirrored = view % 2;
-                unsigned own = mirrored ? column * board + row : row * board + column;
-                unsigned cell = blue ? last - own : own;
-                tables->cell_of[blue][mirrored][square] = (uint8_t)cell;
-                tables->square_bits[blue][cell] |= (uint64_t)1 << (square + 32 * mirrored);
-            }
-            tables->diagonal_mask[diagonal] = (uint8_t)(2 * tables->diagonal_mask[diagonal] + 1);
-            tables->diagonal_of[square++] = (uint8_t)diagonal;
-        }
-    }
-    for (unsigned bits = 1; bits < 64; bits++)
-        tables->bit_count[bits] = (uint8_t)(tables->bit_count[bits / 2] + bits % 2);
-    for (unsigned n = 0; n < 25; n++)
-        for (unsigned k = 0; k < 7; k++)
-            tables->binomial[n][k] =
-                k && n ? tables->binomial[n - 1][k - 1] + tables->binomial[n - 1][k] : (uint32_t)!k;
-    for (unsigned vacant = 0; vacant < 32; vacant++)
-        for (unsigned own = 0; own < 32; own++)
-            for (unsigned other = 0; other < 32; other++)
-                if (!(other & ~vacant) && tables->bit_count[other] == tables->bit_count[own]) {
-                    tables->placings[vacant][own]++;
-                    if (other < own) tables->placings_before[vacant][own]++;
-                }
+static inline unsigned ewn_in_count_bits(unsigned bits) {
+    return bits ? 1 + ewn_in_count_bits(bits & (bits - 1)) : 0;
 }
 
-/* Red's and blue's squares as in `square_bits`, or why the position has no value. */
-static inline ewn_status ewn_in_masks(const ewn_tables *tables, const unsigned char *cells,
-                                      uint64_t *masks) {
+static inline void ewn_in_describe_square(ewn_tables *tables, unsigned square, unsigned row,
+                                          unsigned column) {
+    unsigned last = tables->cells - 1;
+    for (unsigned view = 0; view < 4; view++) {
+        unsigned blue = view / 2, mirrored = view % 2, shift = 24 * mirrored;
+        unsigned own = mirrored ? column * tables->board + row : row * tables->board + column;
+        unsigned cell = blue ? last - own : own;
+        uint64_t tally = (uint64_t)1 << EWN_IN_COUNT | (uint64_t)(row + column) << EWN_IN_LEVEL;
+        tables->cell_of[blue][mirrored][square] = (uint8_t)cell;
+        tables->cell_of[!blue][mirrored][32 + square] = (uint8_t)cell;
+        for (unsigned stone = 6 * blue + 1; stone <= 6 * blue + 6; stone++) {
+            uint64_t *terms = tables->terms[stone][cell];
+            terms[blue] |= tally | (uint64_t)1 << (square + shift);
+            if (square) terms[2 + blue] |= (uint64_t)1 << (last - square + shift);
+        }
+    }
+    for (unsigned k = 0; k < 7; k++) {
+        const uint64_t *above = tables->binomial[square - (square > 0)];
+        tables->binomial[square][k] = k && square ? above[k - 1] + above[k] : !k;
+        tables->binomial[32 + square][k] = tables->binomial[square][k] << 32;
+    }
+}
+
+/* Appends a diagonal, as the more significant digit of the rank. */
+static inline void ewn_in_widen_band(ewn_in_band *band, unsigned width) {
+    unsigned old = band->mask, shift = ewn_in_count_bits(old);
+    band->mask = (uint8_t)((1u << (shift + width)) - 1);
+    for (unsigned vacant = band->mask + 1u; vacant--;)
+        for (unsigned own = band->mask + 1u; own--;) {
+            const uint8_t *low = band->placings[vacant & old][own & old];
+            unsigned all = 0, before = 0, stones = ewn_in_count_bits(own >> shift);
+            for (unsigned other = 0; other < 1u << width; other++)
+                if (!(other & ~(vacant >> shift)) && ewn_in_count_bits(other) == stones)
+                    all++, before += other < own >> shift;
+            band->placings[vacant][own][1] = (uint8_t)(low[1] + low[0] * before);
+            band->placings[vacant][own][0] = (uint8_t)(low[0] * all);
+        }
+}
+
+/* Numbers the labellings of so many stones in lexicographic order, and returns the next number. */
+static inline unsigned ewn_in_list_labellings(ewn_tables *tables, unsigned stones, unsigned code,
+                                              unsigned image, unsigned used, unsigned next) {
+    if (!stones) {
+        tables->labelling[code] = tables->labelling[image] = (uint16_t)next; /* 7-n for each n. */
+        return next + 1;
+    }
+    for (unsigned n = 1; n <= (used ? 6u : 3u); n++)
+        if (!(used >> n & 1))
+            next = ewn_in_list_labellings(tables, stones - 1, 8 * code + n, 8 * image + 7 - n,
+                                          used | 1u << n, next);
+    return next;
+}
+
+static inline void ewn_in_describe_board(ewn_tables *tables, unsigned board) {
+    ewn_in_band *band = tables->bands;
+    tables->board = board, tables->cells = board * board;
+    for (unsigned number = 0; number < EWN_IN_BANDS; number++) band[number].placings[0][0][0] = 1;
+    for (unsigned diagonal = 0, square = 0; square < tables->cells - 1; diagonal++) {
+        unsigned start = square;
+        for (unsigned row = 0; row < board; row++)
+            if (diagonal - row < board) ewn_in_describe_square(tables, square++, row, diagonal - row);
+        if (square - band->start > 6) (++band)->start = (uint8_t)start;
+        ewn_in_widen_band(band, square - start);
+    }
+    for (unsigned stones = 2; stones <= 6; stones++)
+        ewn_in_list_labellings(tables, stones, 0, 0, 0, 0);
+}
+
+/* Adds up the stones' `terms`, or says why the position has no value. */
+static inline ewn_status ewn_in_sums(const ewn_tables *tables, const unsigned char *cells,
+                                     uint64_t *sums) {
     const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+    uint64_t red = 0, blue = 0, red_turned = 0, blue_turned = 0;
     unsigned last = tables->cells - 1, seen = 0, red_is_home, blue_is_home;
     uint32_t occupied = (uint32_t)(cells[last] != 0) << last;
     for (unsigned first = 0; first + 8 <= tables->cells; first += 8) { /* Eight cells at once. */
@@ -417,81 +473,109 @@ static inline ewn_status ewn_in_masks(const ewn_tables *tables, const unsigned c
         uint64_t filled = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
         occupied |= (uint32_t)(filled * 0x0002040810204081 >> 56) << first;
     }
-    masks[0] = masks[1] = 0;
     for (; occupied; occupied &= occupied - 1) {
         unsigned cell = ewn_in_lowest_bit(occupied), stone = cells[cell];
+        const uint64_t *terms;
         if (stone > 12 || seen >> stone & 1) return EWN_BAD_INPUT;
-        seen |= 1u << stone;
-        masks[stone > 6] |= tables->square_bits[stone > 6][cell];
+        seen |= 1u << stone, terms = tables->terms[stone][cell];
+        red += terms[0], blue += terms[1], red_turned += terms[2], blue_turned += terms[3];
     }
+    sums[0] = red, sums[1] = blue, sums[2] = red_turned, sums[3] = blue_turned;
     red_is_home = cells[last] - 1u < 6, blue_is_home = cells[0] > 6;
-    if (!seen || (red_is_home && blue_is_home)) return EWN_BAD_INPUT;
-    return red_is_home || blue_is_home || !masks[0] || !masks[1] ? EWN_GAME_OVER : EWN_OK;
+    if (!(red_is_home | blue_is_home | !red | !blue)) return EWN_OK;
+    return !seen || (red_is_home && blue_is_home) ? EWN_BAD_INPUT : EWN_GAME_OVER;
 }
 
-/* Masks in ascending order, and labellings in lexicographic order, are ranked stone by stone. */
-static inline ewn_in_side ewn_in_side_of(const ewn_tables *tables, const unsigned char *cells,
-                                         unsigned blue, unsigned mirrored, uint32_t mask) {
-    static const unsigned arrangements[7] = {0, 6, 30, 120, 360, 720, 720};
-    ewn_in_side side = {0, 0, 0, 0, 0};
-    unsigned used = 0, flipped;
-    for (; mask; mask &= mask - 1) {
-        unsigned square = ewn_in_lowest_bit(mask);
-        unsigned number = cells[tables->cell_of[blue][mirrored][square]] - 1u - 6 * blue;
-        unsigned lower = number - tables->bit_count[used & ((1u << number) - 1)];
-        side.labelling = side.labelling * (6 - side.stones) + lower;
-        used |= 1u << number;
-        side.geometry += tables->binomial[square][++side.stones];
-        side.level += tables->diagonal_of[square];
-        side.turned_mask |= 1u << (tables->cells - 1 - square);
-    }
-    flipped = arrangements[side.stones] - 1 - side.labelling; /* With 7-n for each n. */
-    side.labelling = side.stones == 1 ? 0 : flipped < side.labelling ? flipped : side.labelling;
-    return side;
-}
-
-static inline ewn_status ewn_probe(const ewn_tables *tables, const unsigned char *cells,
-                                   int red_to_move, double *value) {
-    unsigned blue = !red_to_move, mirrored, fitting = 1, rank = 0;
-    uint64_t masks[2], block, slab, entry;
-    uint32_t waiter_mask;
-    ewn_in_side mover, waiter;
+typedef struct ewn_in_entry {
     const ewn_in_table *table;
-    ewn_status status = ewn_in_masks(tables, cells, masks);
+    uint64_t index; /* In its values. */
+} ewn_in_entry;
+
+static inline ewn_status ewn_in_locate(const ewn_tables *tables, const unsigned char *cells,
+                                       unsigned blue, ewn_in_entry *entry) {
+    static const uint8_t number_of[13] = {0, 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6};
+    uint64_t sums[4], mover, waiter, squares, numbers = 0, geometries = 0, block, slab, index;
+    unsigned mirrored, movers, waiters, vacant, own, fitting = 1, rank = 0;
+    const ewn_in_table *table;
+    const uint8_t *cell_of;
+    ewn_status status = ewn_in_sums(tables, cells, sums);
     if (status != EWN_OK) return status;
-    mirrored = masks[blue] >> 32 < (masks[blue] & 0xffffffff);
-    waiter_mask = (uint32_t)(masks[!blue] >> 32 * mirrored);
-    mover = ewn_in_side_of(tables, cells, blue, mirrored, (uint32_t)(masks[blue] >> 32 * mirrored));
-    waiter = ewn_in_side_of(tables, cells, !blue, mirrored, waiter_mask);
-    table = &tables->by_material[mover.stones][waiter.stones];
+    mover = sums[blue], waiter = sums[!blue];
+    movers = (unsigned)(mover >> EWN_IN_COUNT), waiters = (unsigned)(waiter >> EWN_IN_COUNT);
+    table = &tables->by_material[movers][waiters];
     if (table->status != EWN_OK) return table->status;
+    mirrored = (mover >> 24 & EWN_IN_SQUARES) < (mover & EWN_IN_SQUARES);
+    own = waiter >> 24 * mirrored & EWN_IN_SQUARES;
+    vacant = ~sums[2 + blue] >> 24 * mirrored & EWN_IN_SQUARES;
 
-    /* The waiter's rank among the geometries of its profile that fit beside the mover's. */
-    for (unsigned diagonal = 0; diagonal < 8; diagonal++) {
-        unsigned start = tables->diagonal_start[diagonal], all = tables->diagonal_mask[diagonal];
-        unsigned vacant = ~mover.turned_mask >> start & all, own = waiter_mask >> start & all;
-        rank += fitting * tables->placings_before[vacant][own];
-        fitting *= tables->placings[vacant][own];
+    /* Among masks in ascending order, each stone's square adds a binomial to the rank. */
+    squares = (mover >> 24 * mirrored & EWN_IN_SQUARES) | (uint64_t)own << 32;
+    cell_of = tables->cell_of[blue][mirrored];
+    for (unsigned count = 1; squares; squares &= squares - 1, count++) {
+        unsigned bit = ewn_in_lowest_bit(squares);
+        numbers = 8 * numbers + number_of[cells[cell_of[bit]]];
+        geometries += tables->binomial[bit][count - bit / 32 * movers];
     }
-    block = ewn_in_number(table->mover_profiles, mover.geometry, 4) * table->waiter_profile_count;
-    block += ewn_in_number(table->waiter_profiles, waiter.geometry, 4);
+    /* The waiter's rank among the geometries of its profile that fit beside the mover's. */
+    for (const ewn_in_band *band = tables->bands; band < tables->bands + EWN_IN_BANDS; band++) {
+        const uint8_t *placings =
+            band->placings[vacant >> band->start & band->mask][own >> band->start & band->mask];
+        rank += fitting * placings[1];
+        fitting *= placings[0];
+    }
+    block = ewn_in_number(table->mover_profiles, (uint32_t)geometries, 4);
+    block *= table->waiter_profile_count;
+    block += ewn_in_number(table->waiter_profiles, geometries >> 32, 4);
     block = ewn_in_number(table->first_block, block, 8);
-    block += ewn_in_number(table->mover_ranks, mover.geometry, 4) * fitting + rank;
+    block += ewn_in_number(table->mover_ranks, (uint32_t)geometries, 4) * fitting + rank;
 
-    slab = ewn_in_number(table->first_slab, mover.level + waiter.level, 8);
-    slab += block >> table->slab_shift;
+    slab = (uint8_t)((mover >> EWN_IN_LEVEL) + (waiter >> EWN_IN_LEVEL));
+    slab = ewn_in_number(table->first_slab, slab, 8) + (block >> table->slab_shift);
     if (!EWN_IN_IS_SET(table->checked + slab) && ewn_in_check_slab(table, slab) != EWN_OK)
         return EWN_DAMAGED;
-    entry = ewn_in_number(table->slab_starts, slab, 8);
-    entry += (block & (((uint64_t)1 << table->slab_shift) - 1)) * table->block_entries;
-    entry += waiter.labelling * table->mover_labellings + mover.labelling;
-    entry = table->entry_bytes == 2 ? ewn_in_number(table->values.start, entry, 2)
-                                    : ewn_in_number(table->values.start, entry, 4);
-    *value = (double)entry / table->scale;
+    index = ewn_in_number(table->slab_starts, slab, 8) + tables->labelling[numbers >> 3 * waiters];
+    index += (block & (((uint64_t)1 << table->slab_shift) - 1)) * table->block_entries;
+    index += tables->labelling[numbers & ((1u << 3 * waiters) - 1)] * table->mover_labellings;
+    entry->table = table, entry->index = index;
     return EWN_OK;
 }
 
-/* ---- The other public functions ---- */
+static inline double ewn_in_value(ewn_in_entry entry) {
+    const uint8_t *values = entry.table->values.start;
+    int32_t stored = (int32_t)(entry.table->entry_bytes == 2 ? ewn_in_number(values, entry.index, 2)
+                                                             : ewn_in_number(values, entry.index, 4));
+    return stored / entry.table->scale;
+}
+
+/* ---- The public functions ---- */
+
+static inline ewn_status ewn_probe(const ewn_tables *tables, const unsigned char *cells,
+                                   int red_to_move, double *value) {
+    ewn_in_entry entry = {NULL, 0};
+    ewn_status status = ewn_in_locate(tables, cells, !red_to_move, &entry);
+    if (status == EWN_OK) *value = ewn_in_value(entry);
+    return status;
+}
+
+static inline ewn_status ewn_probe_many(const ewn_tables *tables, size_t count,
+                                        const unsigned char *cells,
+                                        const unsigned char *red_to_move, double *values) {
+    ewn_status fault = EWN_OK;
+    for (size_t first = 0; first < count; first += 64) {
+        ewn_in_entry entries[64];
+        size_t end = count - first < 64 ? count : first + 64;
+        for (size_t n = first; n < end; n++) {
+            const unsigned char *position = cells + n * tables->cells;
+            ewn_status status = ewn_in_locate(tables, position, !red_to_move[n], entries + n % 64);
+            if (status != EWN_OK) entries[n % 64].table = NULL;
+            if (fault == EWN_OK) fault = status;
+        }
+        /* A loop of its own is short enough for the processor to wait on many reads at once. */
+        for (size_t n = first; n < end; n++)
+            values[n] = entries[n % 64].table ? ewn_in_value(entries[n % 64]) : -1;
+    }
+    return fault;
+}
 
 static inline ewn_tables *ewn_open(const char *folder, int board) {
     size_t room = strlen(folder) + 32;
@@ -547,9 +631,9 @@ static inline double ewn_error_bound(const ewn_tables *tables) {
 static inline ewn_status ewn_best_move(const ewn_tables *tables, const unsigned char *cells,
                                        int red_to_move, int die, ewn_move *best) {
     int board = (int)tables->board, sign = red_to_move ? 1 : -1, first = red_to_move ? 1 : 7;
-    uint64_t masks[2];
+    uint64_t sums[4];
     ewn_move found = {0, 0, 0, 0, -1};
-    ewn_status fault = ewn_in_masks(tables, cells, masks);
+    ewn_status fault = ewn_in_sums(tables, cells, sums);
     if (die < 1 || die > (red_to_move ? 6 : 12)) return EWN_BAD_INPUT;
     if (fault != EWN_OK) return fault;
     for (int way = -1; way <= 1; way += 2) { /* The nearest stone below the roll, and above it. */

@@ -26,14 +26,19 @@ class TableFiles:
         table = self.opened.get((mover, waiter))
         return table or self.opened.setdefault((mover, waiter), self._open(mover, waiter))
 
+    def has(self, mover: int, waiter: int) -> bool:
+        """Far quicker than `table`'s error, whose advice takes a millisecond."""
+        return (mover, waiter) in self.opened or self._finest(mover, waiter) is not None
+
     def _open(self, mover: int, waiter: int) -> TableFile:
-        specs = [Spec(self.board, mover, waiter, bits) for bits in self._precisions]
-        for spec in specs:
-            with storage_errors("read", self.folder):
-                exists = (self.folder / spec.file_name).exists()
-            if exists:
-                return TableFile(self.folder, spec)
-        raise missing_table(self.folder, specs[-1])
+        if spec := self._finest(mover, waiter):
+            return TableFile(self.folder, spec)
+        raise missing_table(self.folder, Spec(self.board, mover, waiter, self._precisions[-1]))
+
+    def _finest(self, mover: int, waiter: int) -> Spec | None:
+        specs = (Spec(self.board, mover, waiter, bits) for bits in self._precisions)
+        with storage_errors("read", self.folder):
+            return next((spec for spec in specs if (self.folder / spec.file_name).exists()), None)
 
     def any_is_replaced(self) -> bool:
         return any(table.is_replaced() for table in list(self.opened.values()))

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin.core.errors import MissingTableError
 from mustwin.ewn.rules.packed import NO_MOVE
 from mustwin.ewn.tables.index.geometry import Integers
 from mustwin.ewn.tables.index.table_index import TableIndex
@@ -32,12 +31,10 @@ class TableSet(TableFiles):
         find_all(self.array, sides, handles)
         while len(sides) and handles.min() < 0:
             for handle in np.unique(handles[handles < 0]).tolist():
-                try:
-                    self.fetch(handle)
-                except MissingTableError:
-                    if not skip_missing:
-                        raise
+                if skip_missing and not self.has(*wanted_by(handle)[:2]):
                     sides[handles == handle, 0] = NO_MOVE
+                else:
+                    self.fetch(handle)
             find_all(self.array, sides, handles)
         values = np.empty(len(sides))
         read_all(handles, values)
