@@ -109,8 +109,10 @@ def test_filters_keep_to_their_positions():
 def test_workers_change_nothing(monkeypatch):
     options = {"solve_stones": 0, "depth": 1, "seed": 5}
     alone = sample_games(300, "greedy", **options)
-    on_workers, used = games._on_workers, []
-    monkeypatch.setattr(games, "_on_workers", lambda *given: used.append(1) or on_workers(*given))
+    on_workers, used = games._play_on_workers, []
+    monkeypatch.setattr(
+        games, "_play_on_workers", lambda *given: used.append(1) or on_workers(*given)
+    )
     monkeypatch.setattr(games, "_SECONDS_WORTH_WORKERS", -1)
     monkeypatch.setattr(games, "_SECONDS_A_BATCH", -1)
     assert_same(sample_games(300, "greedy", jobs=2, **options), alone)

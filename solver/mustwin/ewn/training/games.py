@@ -1,23 +1,21 @@
 """Samples from played games. Uniform samples are mostly positions that no game reaches."""
 
 import contextlib
+import functools
 import itertools
 import random
 import re
-import signal
 import sys
 import time
-import uuid
-import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mustwin.arena.clock import TimeControl
+from mustwin.arena.pairing import Conditions, Entrant, Task
 from mustwin.arena.players import Player, PlayerSpec
 from mustwin.arena.referee import referee
-from mustwin.core.deadline import handling_signals
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.text import quoted
 from mustwin.core.threads import checked_jobs
@@ -34,6 +32,7 @@ from mustwin.ewn.training.opponents import player_from, release
 MOST_POSITIONS = 20_000_000
 USUAL_DEPTH = 2
 _FORMAT_VERSION = 2
+_RULES = EwnRules(measures_luck=False)
 _PLAY_COLUMNS = {"game": "i8", "ply": "i1", "player": "i1", "die": "i1", "action": "i1", "won": "?"}
 _MOST_GAMES_IN_VAIN = 10_000
 _SECONDS_A_BATCH, _MOST_GAMES_A_BATCH = 0.3, 500
@@ -60,7 +59,8 @@ def sample_games(
 
     A label comes from `tables`, else from the solver up to `solve_stones`, else from a search of
     `depth` plies; `source` says which. `stones` is a number, or the least and the most. `jobs` are
-    processes, and None is all cores. `on_positions` is told how many more are done.
+    processes, for players given as text; None is all cores.
+    `on_positions` is told how many more are done.
     """
     _check_whole("n", n, 1, MOST_POSITIONS)
     _check_whole("solve_stones", solve_stones, 0, 12)
@@ -70,18 +70,16 @@ def sample_games(
     check_plies(depth, least=1)
     check_memory(memory)
     entrants = player, player if opponent is None else opponent
-    # A client program connects to one fixed port, so only one copy of it can play.
-    is_single = any(isinstance(e, str) and PlayerSpec.parse(e).name == "nanjing" for e in entrants)
-    job = _Job(
-        entrants,
-        random.getrandbits(63) if seed is None else int(seed),
-        _materials(stones, material),
-        per_game,
-        Labeller(tables, solve_stones, depth, memory),
-        uuid.uuid4(),
-    )
-    with contextlib.closing(_batches(job, n, 1 if is_single else checked_jobs(jobs))) as batches:
-        return _first_rows(batches, int(n), on_positions) | {"format_version": _FORMAT_VERSION}
+    seed = random.getrandbits(63) if seed is None else int(seed)
+    labeller = Labeller(tables, solve_stones, depth, memory)
+    job = _Job(entrants, seed, _materials(stones, material), per_game, labeller)
+    # An object need not survive pickling, and a client program connects to one fixed port.
+    can_copy = all(isinstance(e, str) and PlayerSpec.parse(e).name != "nanjing" for e in entrants)
+    collector, jobs = _Collector(int(n), on_positions), checked_jobs(jobs)
+    size = _play_here(job, collector, has_workers=can_copy and jobs > 1)
+    if collector.positions < n:
+        _play_on_workers(job, collector, size, jobs)
+    return collector.sample | {"format_version": _FORMAT_VERSION}
 
 
 def _check_whole(name: str, number: int, least: int, most: int | None = None) -> None:
@@ -106,11 +104,8 @@ def _materials(stones: object, material: str | None) -> set[tuple[int, int]]:
 
 class _Batch(NamedTuple):
     games: range
-    rows: Sample | None  # None if no position was wanted.
-
-    @property
-    def positions(self) -> int:
-        return len(self.rows["values"]) if self.rows else 0
+    rows: Sample | None = None  # None if no position was wanted.
+    fault: MustwinError | None = None  # A worker cannot raise it.
 
 
 class _Job(NamedTuple):
@@ -121,25 +116,32 @@ class _Job(NamedTuple):
     materials: set[tuple[int, int]]
     per_game: int | None
     labeller: Labeller
-    identity: uuid.UUID
 
-    def batch(self, players: Sequence[Player], numbers: range) -> _Batch:
+    def batch(self, size: int, players: Sequence[Player], first: int) -> _Batch:
+        numbers = range(first, first + size)
+        try:
+            return _Batch(numbers, self._rows(players, numbers))
+        except MustwinError as error:
+            return _Batch(numbers, fault=error)
+
+    def _rows(self, players: Sequence[Player], numbers: range) -> Sample | None:
         games = [self._plies(players, number) for number in numbers]
         facts = [ply[1:] for game in games for ply in game]
         if not facts:
-            return _Batch(numbers, None)
+            return None
         rows = self.labeller.label([[ply[0] for ply in game] for game in games])
         for (name, dtype), column in zip(_PLAY_COLUMNS.items(), np.array(facts).T, strict=True):
             rows[name] = column.astype(dtype)
-        return _Batch(numbers, rows)
+        return rows
 
     def _plies(self, players: Sequence[Player], number: int) -> list[tuple[Any, ...]]:
         """For each wanted position of a game, itself and its `_PLAY_COLUMNS`."""
         first_seat, is_swapped = divmod(number % 4, 2)
         seed, seated = f"{self.seed} {number}", players[:: -1 if is_swapped else 1]
         positions: list[Position] = []
-        rules, see = EwnRules(measures_luck=False), lambda _, after: positions.append(after)
-        game = referee(rules, seated, first_seat, seed, TimeControl(), see)
+        game = referee(
+            _RULES, seated, first_seat, seed, TimeControl(), lambda _, p: positions.append(p)
+        )
         if game.outcome.is_forfeit:
             loser = self.entrants[(game.outcome.winner == 0) ^ is_swapped]
             name = loser if isinstance(loser, str) else type(loser).__name__
@@ -166,34 +168,46 @@ class _Job(NamedTuple):
         ]
 
 
-def _first_rows(
-    batches: Iterator[_Batch], count: int, on_positions: Callable[[int], None]
-) -> Sample:
-    sample: Sample = {}
-    done = last_useful_game = 0
-    while done < count:
-        batch = next(batches)
+class _Collector:
+    """Takes batches in any order, and keeps the first rows in the order of their games."""
+
+    def __init__(self, count: int, on_positions: Callable[[int], None]) -> None:
+        self.sample: Sample = {}
+        self.count, self.positions, self.games = count, 0, 0
+        self._on_positions, self._last_useful_game = on_positions, 0
+        self._early: dict[int, _Batch] = {}
+
+    def add(self, batch: _Batch) -> bool:
+        """Returns whether more are needed."""
+        self._early[batch.games.start] = batch
+        while self.positions < self.count and self.games in self._early:
+            self._take(self._early.pop(self.games))
+        return self.positions < self.count
+
+    def _take(self, batch: _Batch) -> None:
+        if batch.fault:
+            raise batch.fault
+        self.games = batch.games.stop
         if batch.rows:
-            taken, last_useful_game = min(batch.positions, count - done), batch.games.stop
-            sample = sample or {
-                name: np.empty((count, *part.shape[1:]), part.dtype)
-                for name, part in batch.rows.items()
-            }
+            taken = min(len(batch.rows["values"]), self.count - self.positions)
             for name, part in batch.rows.items():
-                sample[name][done : done + taken] = part[:taken]
-            done += taken
-            on_positions(taken)
-        elif batch.games.stop - last_useful_game >= _MOST_GAMES_IN_VAIN:
+                if name not in self.sample:
+                    self.sample[name] = np.empty((self.count, *part.shape[1:]), part.dtype)
+                self.sample[name][self.positions :][:taken] = part[:taken]
+            self.positions, self._last_useful_game = self.positions + taken, self.games
+            self._on_positions(taken)
+        elif self.games - self._last_useful_game >= _MOST_GAMES_IN_VAIN:
             raise BadInputError(
                 f"{_MOST_GAMES_IN_VAIN:,} games in a row had no position with those stones. "
                 "Allow others, or choose other players."
             )
-    return sample
 
 
-def _batches(job: _Job, count: int, jobs: int) -> Generator[_Batch, None, None]:
-    """Without end. Workers take a while to start, so they join only a run that looks long."""
-    played = found = 0
+def _play_here(job: _Job, collector: _Collector, has_workers: bool) -> int:
+    """Workers take a while to start, so this stops early only in a run that looks long.
+
+    Returns how many games make a batch.
+    """
     size, seconds = 1, 0.0
     with contextlib.ExitStack() as stack:
         players = []
@@ -201,42 +215,30 @@ def _batches(job: _Job, count: int, jobs: int) -> Generator[_Batch, None, None]:
             players.append(player_from(entrant, job.labeller.tables))
             stack.callback(release, players[-1], entrant)
         while True:
-            start = time.monotonic()
-            batch = job.batch(players, range(played, played + size))
+            first, start = collector.games, time.monotonic()
+            if not collector.add(job.batch(size, players, first)):
+                return size
             took = max(time.monotonic() - start, 1e-6)
-            seconds += took if played else 0  # The first game loads code.
-            yield batch
-            played, found = batch.games.stop, found + batch.positions
-            games_to_go = (count - found) * played / max(found, 1)
-            wanted = min(size * _SECONDS_A_BATCH / took, 2 * size, games_to_go + 1)
+            seconds += took if first else 0  # The first game loads code.
+            times_as_much = (collector.count - collector.positions) / max(collector.positions, 1)
+            wanted = min(
+                size * _SECONDS_A_BATCH / took, 2 * size, times_as_much * collector.games + 1
+            )
             size = max(min(int(wanted), _MOST_GAMES_A_BATCH), 1)
-            is_long = seconds * games_to_go / played > _SECONDS_WORTH_WORKERS
-            if jobs > 1 and is_long and seconds > 2 * _SECONDS_A_BATCH:
-                break
-    yield from _on_workers(job, played, size, jobs)
+            is_long = (
+                seconds > 2 * _SECONDS_A_BATCH and seconds * times_as_much > _SECONDS_WORTH_WORKERS
+            )
+            if has_workers and is_long:
+                return size
 
 
-def _on_workers(job: _Job, first: int, size: int, jobs: int) -> Iterator[_Batch]:
-    import joblib  # Its processes need no `if __name__ == "__main__"` in a user's script.
+def _play_on_workers(job: _Job, collector: _Collector, size: int, jobs: int) -> None:
+    from mustwin.arena.runner import Runner  # Slow to import.
 
-    calls = (joblib.delayed(_work)(job, range(n, n + size)) for n in itertools.count(first, size))
-    with handling_signals(signal.SIG_IGN, signal.SIGINT):  # Workers inherit that as they start.
-        results = joblib.Parallel(jobs, return_as="generator", batch_size=1)(calls)
-    try:
-        for batch in results:  # noqa: UP028 - `yield from` would close it, outside the filter below.
-            yield batch
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # Of the batches that are cancelled.
-            results.close()
-
-
-_players_of_jobs: dict[uuid.UUID, list[Player]] = {}
-
-
-def _work(job: _Job, numbers: range) -> _Batch:
-    """In a worker, which is ended with whatever its players have started."""
-    with contextlib.redirect_stdout(sys.stderr):
-        if job.identity not in _players_of_jobs:
-            tables = job.labeller.tables
-            _players_of_jobs[job.identity] = [player_from(e, tables) for e in job.entrants]
-        return job.batch(_players_of_jobs[job.identity], numbers)
+    entrants = [
+        Entrant(str(seat), functools.partial(player_from, entrant, job.labeller.tables))
+        for seat, entrant in enumerate(job.entrants)
+    ]
+    firsts = range(collector.games, sys.maxsize, size)
+    with Runner(Conditions(_RULES, "", TimeControl()), entrants, jobs, lambda *_: None) as runner:
+        runner.run([Task(entrants, functools.partial(job.batch, size), firsts, collector.add)])
