@@ -1,1 +1,11 @@
-"""The web server and the page's frame, for any game. Games use `server`."""
+"""The web server and the page's frame, for any game. Games use `server` and `searches`."""
+
+from mustwin.core.errors import MustwinError
+
+
+def check_installed(command: str) -> None:
+    try:
+        import fastapi  # noqa: F401
+        import uvicorn  # noqa: F401
+    except ModuleNotFoundError as error:
+        raise MustwinError(f"{command} needs more. Run: pip install fastapi uvicorn") from error

@@ -1,4 +1,4 @@
-"""Refuses requests from other sites and oversized ones, before the application sees them."""
+"""Sees each request first: refuses those of other sites and oversized ones, and tidies the rest."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -29,6 +29,9 @@ class Guard:
 
         refusal = _refusal(scope) if scope["type"] == "http" else None
         app = JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app
+        if not refusal and scope["type"] == "http":  # `&die=` is the same as no die.
+            pairs = scope["query_string"].split(b"&")
+            scope["query_string"] = b"&".join(pair for pair in pairs if pair.partition(b"=")[2])
         await app(scope, receive, send_with_headers)
 
 

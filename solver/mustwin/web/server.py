@@ -1,4 +1,4 @@
-"""Serves a game's routes and page, and turns every expected failure into a status and its cause."""
+"""Serves a game's routes and page."""
 
 import contextlib
 import mimetypes
@@ -9,13 +9,11 @@ from importlib import metadata
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from mustwin.core import errors
-from mustwin.core.text import printable
+from mustwin.web import failures
 from mustwin.web.guard import Guard
 
 _HOST = "127.0.0.1"
@@ -40,8 +38,13 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
     uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
 
 
-def make_app(routers: Sequence[APIRouter], package: str, close: Callable[[], None]) -> FastAPI:
-    """The `static` folder of the game's `package` has views.js, words.js and board.css."""
+def make_app(
+    routers: Sequence[APIRouter], package: str, close: Callable[[], None] = lambda: None
+) -> FastAPI:
+    """The `static` folder of the game's `package` adds to the frame's.
+
+    It has views.js, words.js, messages.js and game.css.
+    """
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -61,26 +64,17 @@ def make_app(routers: Sequence[APIRouter], package: str, close: Callable[[], Non
     for routes in routers:
         app.include_router(routes, prefix="/api")
 
+    @app.get("/api/ping", include_in_schema=False)
+    async def ping() -> dict[str, str]:
+        return {}
+
     @app.api_route("/api/{path:path}", methods=["GET", "POST"], include_in_schema=False)
     def unknown(request: Request) -> None:
         raise HTTPException(404, f"There is no such {request.method} route. See /api/openapi.json.")
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may have been told otherwise.
     app.mount("/", StaticFiles(packages=[(__package__, "static"), (package, "static")], html=True))
-    for kind in (errors.MustwinError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explain)
+    for kind in failures.KINDS:
+        app.add_exception_handler(kind, failures.explain)
     app.add_middleware(Guard)
     return app
-
-
-async def _explain(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, HTTPException):
-        status, cause = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        status, cause = 400, f"{'.'.join(map(str, first['loc']))[:100]}: {first['msg']}."
-    elif isinstance(error, errors.MissingTableError):
-        status, cause = 404, str(error)
-    else:
-        status, cause = 400 if isinstance(error, errors.BadInputError) else 500, str(error)
-    return JSONResponse({"error": printable(cause)}, status)

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from mustwin.core.errors import MustwinError
 from mustwin.core.progress import say
 from mustwin.core.text import quoted
 from mustwin.ewn.cli.options import Folder
+from mustwin.web import check_installed
 
 
 def web(
@@ -20,19 +20,19 @@ def web(
     ] = None,
     tables: Folder = None,
 ) -> None:
-    """Serve a board to the browser: play, analyse, operate at a contest, watch matches."""
-    try:
-        from mustwin.web.server import listen, make_app, serve
-    except ModuleNotFoundError as error:
-        raise MustwinError("ewn web needs more. Run: pip install fastapi uvicorn") from error
+    """Serve a board to the browser: play, analyse, train, operate at a contest, watch matches."""
+    check_installed("ewn web")
     from mustwin.core.locks import only_holder
     from mustwin.ewn.contest.store import ContestStore
     from mustwin.ewn.tables.probe.api import open_tables
     from mustwin.ewn.web.answer_routes import answer_routes
     from mustwin.ewn.web.contest_routes import contest_routes
     from mustwin.ewn.web.feed import state_folder
-    from mustwin.ewn.web.game_routes import game_routes, watch_routes
+    from mustwin.ewn.web.game_routes import game_routes
     from mustwin.ewn.web.services import Services
+    from mustwin.ewn.web.training_routes import training_routes
+    from mustwin.ewn.web.watch_routes import watch_routes
+    from mustwin.web.server import listen, make_app, serve
 
     folder = state_folder()
     busy = f"Another ewn web is using {folder}. Stop it, or set EWN_STATE to another folder."
@@ -46,6 +46,6 @@ def web(
             and (needed := store.contest.settings.player) not in services.players
         ):
             say(f"The saved contest needs: ewn web --player {quoted(needed, 4000)}")
-        routers = [answer_routes(services), game_routes(services)]
+        routers = [answer_routes(services), game_routes(services), training_routes()]
         routers += [contest_routes(services, store), watch_routes(folder)]
         serve(make_app(routers, "mustwin.ewn.web", services.close), listener)

@@ -11,7 +11,7 @@ from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.records.views import position_view, record_view
 from mustwin.ewn.rules.legality import objection
 from mustwin.ewn.rules.position import Move, Position, checked_die
-from mustwin.ewn.rules.setups import read_setup, starting_position
+from mustwin.ewn.rules.setups import home_cells, read_setup, setup_text, starting_position
 
 GAME_SECONDS = 240.0
 # Few games need more moves of a side, and a long one is always given a few more.
@@ -65,6 +65,17 @@ class Game:
     def seconds_left(self) -> float:
         return max(self.clock - max(time.time() - self.since, 0) * self.is_our_turn, 0)
 
+    @property
+    def entries(self) -> dict[str, Any]:
+        """What `Contest.with_game` needs to begin it again, on the clock as last noted."""
+        start = Position.parse(self.start)
+        ours, theirs = (
+            setup_text(tuple((start.cells[cell] - 1) % 6 + 1 for cell in home_cells(red)))
+            for red in (self.we_are_red, not self.we_are_red)
+        )
+        sides = {"we_are_red": self.we_are_red, "we_start": start.red_to_move == self.we_are_red}
+        return {"ours": ours, "theirs": theirs, **sides, "seconds": self.clock}
+
     def changed(self, **changes: Any) -> Self:
         return replace(replace(self, clock=self.seconds_left, since=time.time()), **changes)
 
@@ -93,13 +104,18 @@ class Contest:
             raise BadInputError("No game has begun. Enter the set-ups first.")
         return self.games[-1]
 
-    def with_game(self, ours: str, theirs: str, we_are_red: bool, we_start: bool) -> Self:
+    def with_game(
+        self, ours: str, theirs: str, we_are_red: bool, we_start: bool, seconds: float | None = None
+    ) -> Self:
         if self.is_playing or self.is_over:
             raise BadInputError("The contest is over." if self.is_over else "A game is under way.")
         red, blue = map(read_setup, (ours, theirs) if we_are_red else (theirs, ours))
         start, now = starting_position(red, blue, we_start == we_are_red), time.time()
-        game = Game(str(start), we_are_red, now, self.settings.game_seconds, now)
-        return replace(self, games=(*self.games, game))
+        clock = self.settings.game_seconds if seconds is None else seconds
+        game = Game(str(start), we_are_red, now, clock, now)
+        # The order of the whole series follows from who really starts its first game.
+        settings = self.settings if self.games else replace(self.settings, we_start=we_start)
+        return replace(self, settings=settings, games=(*self.games, game))
 
     def with_roll(self, die: int) -> Self:
         return self._changing(die=checked_die(die, red_to_move=True))
@@ -159,6 +175,6 @@ class Contest:
 
     def _game_view(self) -> dict[str, Any]:
         game = self.game
-        names = ("we_are_red", "we_win", "is_our_turn", "seconds_left", "source")
+        names = ("we_are_red", "we_win", "is_our_turn", "seconds_left", "source", "ruling")
         figures = {name: getattr(game, name) for name in names} | {"reserve": self.reserve}
         return record_view(game.record) | position_view(game.position, game.die) | figures

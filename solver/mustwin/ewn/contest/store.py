@@ -1,7 +1,9 @@
 """The operator's contest with its history, saved before any change is shown."""
 
+import contextlib
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from mustwin.core.files import replacing, set_aside, storage_errors
 from mustwin.ewn.contest.series import Contest, Game, Settings
 
 _FORMAT, _VERSION = "mustwin contest", 1
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, MustwinError)
 
 
 class ContestStore:
@@ -24,7 +27,7 @@ class ContestStore:
                     self._load(json.loads(path.read_bytes()))
             except NewerFormatError:
                 raise
-            except (ValueError, LookupError, TypeError, AttributeError, MustwinError):
+            except _DAMAGE:
                 self._history, self._undone, self.revision = [], [], 0
                 say(f"{path} is damaged. It is kept as {set_aside(path).name}.")
 
@@ -45,15 +48,44 @@ class ContestStore:
 
     def view(self) -> dict[str, Any]:
         contest = self._history[-1].view() if self._history else None
-        return {"revision": self.revision, "contest": contest, "can_redo": bool(self._undone)}
+        undone = self._undone[-1].games if self._undone else ()
+        was_begun = contest and len(undone) > len(self.contest.games)
+        return {
+            "revision": self.revision,
+            "contest": contest,
+            "can_redo": bool(self._undone),
+            "undone_game": undone[-1].entries if was_begun else None,
+        }
+
+    def earlier(self) -> dict[str, Contest]:
+        """The contests that `begin` has kept, by their dates, the newest first."""
+        found = {}
+        for path in sorted(self._path.parent.glob(f"{self._path.stem}-*.json"), reverse=True):
+            with contextlib.suppress(OSError, *_DAMAGE):
+                saved = json.loads(path.read_bytes())
+                played = [e for e in (*saved["undone"][::-1], *saved["steps"][-1:]) if e["games"]]
+                contest = _contest_of(played[-1])
+                contest.view()
+                found[path.stem.removeprefix(f"{self._path.stem}-")] = contest
+        return found
 
     def begin(self, contest: Contest) -> None:
         """`undo` still leads back into the last contest, and a copy of its file is kept."""
         if any(entry.games for entry in (*self._history[-1:], *self._undone)):
             copy = self._path.with_stem(f"{self._path.stem}-{datetime.now():%Y-%m-%d-%H-%M-%S}")
             self._write(copy, self._history, self._undone)
-        last_began = max((n for n, entry in enumerate(self._history) if not entry.games), default=0)
-        self._save([*self._history[last_began:], contest])
+        self._save([*self._history[self._last_began :], contest])
+
+    @property
+    def _last_began(self) -> int:
+        return max((n for n, entry in enumerate(self._history) if not entry.games), default=0)
+
+    def change_settings(self, settings: Settings) -> None:
+        """For all steps of this contest, so that an undo does not bring the old ones back."""
+        old, began = self.contest.settings, self._last_began
+        history = [replace(entry, settings=settings) for entry in self._history[began:]]
+        undone = [replace(e, settings=settings) if e.settings == old else e for e in self._undone]
+        self._save([*self._history[:began], *history], undone)
 
     def record(self, contest: Contest) -> None:
         self._save([*self._history, contest])
@@ -63,7 +95,9 @@ class ContestStore:
         self._save([*self._history[:-1], contest], self._undone)
 
     def undo(self) -> None:
-        undone = [*self._undone, self.contest]
+        contest = self.contest
+        noted = contest.with_clock(contest.game.seconds_left) if contest.games else contest
+        undone = [*self._undone, noted]
         self._save(self._on_this_clock(self._history[:-1]), undone)
 
     def redo(self) -> None:

@@ -6,14 +6,20 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 
 from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.line import principal_line
 from mustwin.ewn.opening.game_value import advice_with_interval
+from mustwin.ewn.records.views import move_view
 from mustwin.ewn.rules.position import Position, read_position, require_unfinished
 from mustwin.ewn.rules.setups import read_setup
 from mustwin.ewn.sampling.interval import bound as bound_position
 from mustwin.ewn.search.root import check_depth
 from mustwin.ewn.search.solver import solve as solve_position
 from mustwin.ewn.search.tie_breaks import in_playing_order
-from mustwin.ewn.web.services import MOST_SECONDS, Services
+from mustwin.ewn.web.services import Services
+from mustwin.web.searches import MOST_SECONDS, searching
+
+_SECONDS_FOR_A_LINE = 0.3
 
 Seconds = Annotated[float, Query(gt=0, le=MOST_SECONDS)]
 
@@ -35,21 +41,36 @@ def answer_routes(services: Services) -> APIRouter:
     ) -> dict[str, Any]:
         """The exact value, or proven bounds when the time is up."""
         limits: dict[str, Any] = {"seconds": seconds, "fraction": fraction}
-        with services.searching():
+        with searching():
             return solve_position(position, die, tables=services.tables, **limits).to_dict()
+
+    def best_answer(
+        position: Position, die: int | None, seconds: float, depth: int | None
+    ) -> Answer:
+        with contextlib.suppress(MissingTableError, DamagedTableError):  # A lookup waits for none.
+            return in_playing_order(services.tables.probe(position, die))
+        with searching():
+            return services.analyser(seconds, depth).answer(position, die)
 
     @routes.get("/analyse")
     def analyse(
-        position: str, die: int | None = None, seconds: Seconds = 1.0, depth: int | None = None
+        position: str,
+        die: int | None = None,
+        seconds: Seconds = 1.0,
+        depth: int | None = None,
+        line: bool = False,
     ) -> dict[str, Any]:
-        """The best answer in the time, which may be an estimate."""
+        """The best answer in the time, which may be an estimate. `line` adds its principal line."""
         parsed, die = read_position(position, die)
         require_unfinished(parsed)
         check_depth(depth)
-        with contextlib.suppress(MissingTableError, DamagedTableError):  # A lookup waits for none.
-            return in_playing_order(services.tables.probe(parsed, die)).to_dict()
-        with services.searching():
-            return services.analyser(seconds, depth).answer(parsed, die).to_dict()
+        answer = best_answer(parsed, die, seconds, depth)
+        if not line:
+            return answer.to_dict()
+        with searching():
+            steps = principal_line(answer, tables=services.tables, seconds=_SECONDS_FOR_A_LINE)
+        shown = [step.to_dict() | move_view(step.position, step.move) for step in steps]
+        return answer.to_dict() | {"line": shown}
 
     @routes.get("/bound")
     def bound(
@@ -66,7 +87,7 @@ def answer_routes(services: Services) -> APIRouter:
         """A sampled interval, or the exact value where that is cheaper."""
         limits: dict[str, Any] = {"seconds": seconds, "within": within, "samples": samples}
         method: dict[str, Any] = {"confidence": confidence, "strict": strict, "solve": solve}
-        with services.searching():
+        with searching():
             found = bound_position(
                 position, die, tables=services.tables, seed=seed, **limits, **method
             )
@@ -86,7 +107,7 @@ def answer_routes(services: Services) -> APIRouter:
                 return None
             return analyser.answer(trial, None).to_dict() | {"moves": []}
 
-        with services.searching():
+        with searching():
             return {"stone": stone, "cells": [value_at(cell) for cell in range(len(parsed.cells))]}
 
     @routes.get("/setup")

@@ -3,18 +3,19 @@
 import threading
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Literal
-from urllib.parse import quote
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 
+from mustwin.core.errors import BadInputError
 from mustwin.ewn.contest.series import GAME_SECONDS, Contest, Settings
 from mustwin.ewn.contest.store import ContestStore
-from mustwin.ewn.records.record import file_stem, record_text
-from mustwin.ewn.web.services import MOST_SECONDS, Services
+from mustwin.ewn.web.downloads import Encoding, record_response
+from mustwin.ewn.web.services import Services
+from mustwin.web.searches import MOST_SECONDS
 
-Name = Annotated[str, Field(min_length=1, max_length=100)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Seconds = Annotated[float, Field(ge=0, le=36_000)]
 
 
@@ -22,7 +23,7 @@ class Change(BaseModel):
     revision: int
 
 
-class NewContest(Change):
+class NewSettings(Change):
     we: Name
     they: Name
     we_start: bool
@@ -36,6 +37,7 @@ class NewGame(Change):
     theirs: str
     we_are_red: bool
     we_start: bool
+    seconds: Seconds | None = None
 
 
 class Roll(Change):
@@ -69,18 +71,25 @@ def contest_routes(services: Services, store: ContestStore) -> APIRouter:
 
     @routes.get("")
     def show() -> dict[str, Any]:
-        return store.view()
+        with lock:  # A roll of ours is shown only together with its answer.
+            return store.view()
+
+    def settings_of(change: NewSettings) -> Settings:
+        services.require_player(change.player)
+        return Settings(**change.model_dump(exclude={"revision"}))
 
     @routes.post("/new")
-    def new(change: NewContest) -> dict[str, Any]:
-        services.require_player(change.player)
-        settings = Settings(**change.model_dump(exclude={"revision"}))
-        return apply(change, lambda: store.begin(Contest(settings)))
+    def new(change: NewSettings) -> dict[str, Any]:
+        return apply(change, lambda: store.begin(Contest(settings_of(change))))
+
+    @routes.post("/settings")
+    def settings(change: NewSettings) -> dict[str, Any]:
+        return apply(change, lambda: store.change_settings(settings_of(change)))
 
     @routes.post("/game")
     def game(change: NewGame) -> dict[str, Any]:
-        setups = change.ours, change.theirs
-        return edit(change, lambda c: c.with_game(*setups, change.we_are_red, change.we_start))
+        entries = change.model_dump(exclude={"revision"})
+        return edit(change, lambda contest: contest.with_game(**entries))
 
     @routes.post("/roll")
     def roll(change: Roll) -> dict[str, Any]:
@@ -115,15 +124,16 @@ def contest_routes(services: Services, store: ContestStore) -> APIRouter:
     def redo(change: Change) -> dict[str, Any]:
         return apply(change, store.redo)
 
+    @routes.get("/earlier")
+    def earlier() -> dict[str, Any]:
+        return {"contests": [c.view() | {"date": date} for date, c in store.earlier().items()]}
+
     @routes.get("/record")
-    def record(game: int, encoding: Literal["utf-8", "gb18030"] = "utf-8") -> Response:
-        played, began = store.contest.record(game)
-        when = datetime.fromtimestamp(began)
-        name = quote(f"{file_stem(played, when)}-{game}.txt")
-        return Response(
-            record_text(played, when).encode(encoding),
-            media_type=f"text/plain; charset={encoding}",
-            headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
-        )
+    def record(game: int, encoding: Encoding = "utf-8", date: str | None = None) -> Response:
+        contest = store.contest if date is None else store.earlier().get(date)
+        if contest is None:
+            raise BadInputError("No contest of that date is kept.")
+        played, began = contest.record(game)
+        return record_response(played, datetime.fromtimestamp(began), encoding, f"-{game}")
 
     return routes

@@ -177,7 +177,9 @@ def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
                     feed.update(is_running=False, ending="interrupted")  # It was killed.
                 if not feed["is_running"]:
                     feed.update(playing=[], question=None)
-                feeds.append(feed | {"id": path.stem})
+                # The first release wrote none of these.
+                usual = {"ending": None, "games": len(feed["finished"]), "bracket": []}
+                feeds.append(usual | feed | {"id": path.stem})
     return feeds
 
 

@@ -1,11 +1,11 @@
-"""The rules, the players, records, and watched matches. The page itself knows no rule."""
+"""The rules, the players and records. The page itself knows no rule."""
 
 import io
 import itertools
-from pathlib import Path
+from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
@@ -24,8 +24,10 @@ from mustwin.ewn.rules.position import (
     read_position,
     require_unfinished,
 )
-from mustwin.ewn.web.feed import read_feeds, send_move
-from mustwin.ewn.web.services import MOST_SECONDS, Services
+from mustwin.ewn.rules.setups import home_cells
+from mustwin.ewn.web.downloads import record_response
+from mustwin.ewn.web.services import Services
+from mustwin.web.searches import MOST_SECONDS, searching
 
 _MOST_PLIES = 100  # No game is longer.
 _MOST_GAMES = 500
@@ -48,6 +50,12 @@ class GameModel(BaseModel):
     plies: Annotated[list[PlyModel], Field(max_length=_MOST_PLIES)]
 
 
+class PlayedGame(GameModel):
+    red: Annotated[str, Field(max_length=100)]
+    blue: Annotated[str, Field(max_length=100)]
+    began: datetime
+
+
 def game_routes(services: Services) -> APIRouter:
     routes = APIRouter()
 
@@ -65,17 +73,31 @@ def game_routes(services: Services) -> APIRouter:
         """A player's move."""
         position, die = read_position(request.position, request.die)
         require_unfinished(position)
-        with services.searching():
+        with searching():
             chosen, source = services.move(request.player, position, die or 0, Limit(MOST_SECONDS))
         return {"move": str(chosen), "source": source}
 
     @routes.post("/review")
     def review(game: GameModel) -> dict[str, Any]:
-        """Judges each move of a game, as `ewn review` does."""
-        record = _record_of(game)
-        analyser = services.analyser(MOST_SECONDS / max(len(game.plies), 40), _REVIEW_DEPTH)
-        with services.searching():
-            return review_record(record, analyser.answer_game(record.positions[:-1]))
+        """Judges each move of a game, as `ewn review` does: by depth, so always alike."""
+        record, analyser = _record_of(game), services.analyser(None, _REVIEW_DEPTH)
+        with searching():
+            answers = analyser.answer_game(record.positions[:-1])
+        return review_record(record, answers) | {"depth": _REVIEW_DEPTH}
+
+    @routes.post("/record", include_in_schema=False)
+    def record(game: PlayedGame) -> Response:
+        played = _record_of(game)
+        winner, cells = played.positions[-1].winner, played.start.cells
+        is_at_home = all(0 < cells[cell] <= 6 < cells[-1 - cell] for cell in home_cells(red=True))
+        # Only a record whose first move is missing may begin in the middle of a game.
+        named = played._replace(
+            red=game.red,
+            blue=game.blue,
+            red_wins=winner and winner == "red",
+            first_ply=1 if is_at_home else 2,
+        )
+        return record_response(named, game.began.astimezone(), "utf-8")
 
     @routes.post("/records")
     async def records(request: Request, encoding: str | None = None) -> dict[str, Any]:
@@ -109,24 +131,3 @@ def _games_in(content: bytes, encoding: str | None) -> list[dict[str, Any]]:
         else record_view(game)
         for game in games
     ]
-
-
-class SeatMove(BaseModel):
-    run: str
-    question: int
-    move: str
-
-
-def watch_routes(state_folder: Path) -> APIRouter:
-    routes = APIRouter(include_in_schema=False)
-
-    @routes.get("/watch")
-    def watch() -> dict[str, Any]:
-        return {"runs": read_feeds(state_folder)}
-
-    @routes.post("/watch")
-    def answer(reply: SeatMove) -> dict[str, Any]:
-        send_move(state_folder, reply.run, reply.question, reply.move)
-        return {}
-
-    return routes

@@ -1,10 +1,7 @@
-"""The tables, the searches and the players that requests share, with the caps on their use."""
+"""The tables, the searches and the players that requests share."""
 
-import contextlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
-
-from starlette.exceptions import HTTPException
+from collections.abc import Callable, Sequence
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.referee import dismiss
@@ -16,9 +13,7 @@ from mustwin.ewn.players.catalogue import make_player
 from mustwin.ewn.players.fallback import WithFallback
 from mustwin.ewn.rules.position import Move, Position
 from mustwin.ewn.tables.probe.api import Tables
-
-MOST_SECONDS = 10.0
-MOST_SEARCHES = 4
+from mustwin.web.searches import MOST_SECONDS
 
 # A request may only name these and the ones given at the start: others could run programs.
 BUILT_IN = (
@@ -33,7 +28,6 @@ class Services:
         self._players = {spec: make_player(spec, tables) for spec in (*extra, *BUILT_IN)}
         self._safe = {spec: WithFallback(player, say) for spec, player in self._players.items()}
         self._turns = {spec: threading.Lock() for spec in self._players}
-        self._free_searches = threading.Semaphore(MOST_SEARCHES)
 
     @property
     def players(self) -> list[str]:
@@ -46,17 +40,7 @@ class Services:
                 "Add one with: ewn web --player"
             )
 
-    @contextlib.contextmanager
-    def searching(self) -> Iterator[None]:
-        """Refuses rather than queues, so that threads stay free for lookups."""
-        if not self._free_searches.acquire(blocking=False):
-            raise HTTPException(429, f"{MOST_SEARCHES} searches are running already. Try again.")
-        try:
-            yield
-        finally:
-            self._free_searches.release()
-
-    def analyser(self, seconds: float, depth: int | None = None) -> Analyser:
+    def analyser(self, seconds: float | None, depth: int | None = None) -> Analyser:
         return Analyser(self.tables, seconds, depth)
 
     def move(

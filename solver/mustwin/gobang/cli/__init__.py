@@ -20,6 +20,7 @@ _MODULES = {
     "tournament": "matches",
     "play": "play",
     "engine": "play",
+    "web": "web",
 }
 
 

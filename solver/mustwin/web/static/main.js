@@ -1,28 +1,73 @@
-// Shows the view that the URL names, of those in the game's views.js. A view's `open` returns what closes it.
+// Shows the view that the address names, of those in the game's views.js. A view has:
+//   open(state)   for each address of it, with that address's state
+//   render()      its description, from the state in its module
+//   onKey(event)  optional, for keys outside any field
+//   onStorage()   optional, when another tab has stored something
 
-import { showFailure } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { currentAddress } from "./address.js";
+import { button } from "./controls.js";
+import { h, mount, redraw } from "./dom.js";
 import { language, switchLanguage, t } from "./language.js";
+import { cancelTasks, clearRefusals, failureBanner } from "./tasks.js";
 import { VIEWS } from "./views.js";
 
-let close = () => {};
+let shown = null;
 
 function route() {
-  const [wanted, query] = location.hash.slice(1).split("?");
-  const name = Object.hasOwn(VIEWS, wanted) ? wanted : Object.keys(VIEWS)[0];
-  const link = (view) => h("a", { href: `#${view}`, "aria-current": view === name && "page" }, t(view));
+  const { view, state } = currentAddress();
+  const name = Object.hasOwn(VIEWS, view) ? view : Object.keys(VIEWS)[0];
+  if (name === shown) clearRefusals();
+  else cancelTasks();
+  shown = name;
+  VIEWS[name].open(state);
+  redraw();
+}
+
+function page() {
   document.documentElement.lang = language;
-  fill(
-    document.querySelector("header"),
-    h("h1", {}, "mustwin", h("small", {}, t("title"))),
-    h("nav", {}, Object.keys(VIEWS).map(link)),
-    button("language", t("otherLanguage"), () => (switchLanguage(), route())),
-  );
-  close();
-  showFailure(null);
-  close = VIEWS[name].open(document.querySelector("main"), new URLSearchParams(query));
+  document.title = `${t(shown)} · ${t("title")}`;
+  const link = (view) =>
+    h("a", { href: `#${view}`, "aria-current": view === shown && "page" }, t(view));
+  return [
+    h(
+      "header",
+      {},
+      h("h1", {}, "mustwin", h("small", {}, t("title"))),
+      h("nav", {}, Object.keys(VIEWS).map(link)),
+      button("language", t("otherLanguage"), switchLanguage),
+    ),
+    h("main", { id: `${shown}-view` }, VIEWS[shown].render()),
+    failureBanner(),
+  ];
+}
+
+// The second half of a double click would act on whatever the first has put in its place.
+let firstClicked = null;
+function dropSecondClick(event) {
+  const control = event.target.closest("[data-repeats], input, select, textarea, label");
+  if (event.detail <= 1) firstClicked = event.target;
+  else if (!control?.contains(firstClicked)) {
+    event.preventDefault();
+    event.stopPropagation();
+    return;
+  }
+  if (!event.target.closest("#failure, #language")) clearRefusals();
+}
+
+function onKey(event) {
+  if (event.key === "Escape") event.target.blur();
+  // A held Enter would press whatever gets the focus next.
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+  const isTyping = event.target.matches("input, select, textarea");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  VIEWS[shown].onKey?.(event);
+  redraw();
 }
 
 addEventListener("hashchange", route);
-addEventListener("unhandledrejection", (event) => (event.preventDefault(), showFailure(event.reason)));
+addEventListener("click", dropSecondClick, { capture: true });
+addEventListener("change", clearRefusals, { capture: true });
+addEventListener("keydown", onKey);
+addEventListener("storage", () => VIEWS[shown].onStorage?.());
 route();
+mount(page);

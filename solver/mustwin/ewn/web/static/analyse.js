@@ -1,31 +1,61 @@
-// Any position, edited at will, with its values. The position lives in the URL.
+// Any position, edited at will, with its values. Every change goes through the address.
 
-import { arrows, grid, headline } from "./answer.js";
-import { get, post, showFailure, upload } from "./api.js";
-import { Board } from "./board.js";
-import { button, field, fill, form, h, isTyping, note, row, select, sideBySide } from "./dom.js";
-import { DICE, analysisLink, isRed, moveName, numberOf, parse, positionAfter, write } from "./notation.js";
-import { reviewPanel } from "./review.js";
+import { addressOf, correctAddress, go } from "./address.js";
+import {
+  moveTree,
+  navigation,
+  playedFrom,
+  recordPanel,
+  reviewPanel,
+  stepsFrom,
+} from "./analyse-record.js";
+import { arrows, grid, headline, kindOf, principalLine } from "./answer.js";
+import { Refusal } from "./api.js";
+import { board, stoneName } from "./board.js";
+import {
+  button,
+  field,
+  form,
+  input,
+  note,
+  row,
+  select,
+  sideBySide,
+  stepByKey,
+  submit,
+} from "./controls.js";
+import { h } from "./dom.js";
+import { gameEnding, outcomeOn } from "./game-text.js";
 import { t } from "./language.js";
+import { DICE, EMPTY, parse, positionAfter, write } from "./notation.js";
+import { games } from "./play.js";
+import { Store } from "./storage.js";
+import { setRecord, tryMove } from "./study.js";
+import { Task } from "./tasks.js";
 
 const EXAMPLE = "...../.2.../..5.c/...a./...e. r";
-const QUICK_SECONDS = 0.05;
+const STANDARD_FORM =
+  /^((?:[.1-6a-f]{3}\/){2}.{3}|(?:[.1-6a-f]{4}\/){3}.{4}|(?:[.1-6a-f]{5}\/){4}.{5}) [rb]$/;
+const [QUICK_SECONDS, LEAST_HEAT_SECONDS, SAMPLING_SECONDS] = [0.05, 0.3, 10];
+const USUAL_SECONDS = [0.2, 1, 3, 10];
 
-const state = { position: EXAMPLE, die: null, seconds: 1, heatStone: 0 };
-const record = JSON.parse(sessionStorage.getItem("record")) ?? { games: [], number: 0, ply: 0, review: null };
-const board = new Board({ onPick: pick, onDrop: relocate });
-const [controls, recordPanel] = [h("div"), h("div")];
-const [results, reviewed] = [h("div", { class: "wide" }), h("div", { class: "wide" })];
-let [answer, heat, remark, selected] = [null, null, null, null];
-let longSearch = null; // One at a time, and a quick one first, so that edits do not pile them up.
-let epoch = 0; // Counts changes, so that a reply to an earlier state is dropped.
+const last = new Store("sessionStorage", "analysed"); // Its state, and Play's position at the time.
+const [valuing, pasting, sampling] = [new Task(), new Task(), new Task()];
+const typed = { position: "" };
+let state = { position: EMPTY, die: null, seconds: 1, heat: null };
+let found = {}; // What is known of it so far: moves, winner, answer, heat and sample.
+let selected = null;
+let longSearch = null; // The server finishes a search that is no longer wanted, so they take turns.
+
+const change = (changes) => go("analyse", { ...state, ...changes });
+const show = (position, die = null) => change({ position, die });
 
 const stoneAt = (cells, place) => (place >= 0 ? cells[place] : cells.includes(-place) ? 0 : -place);
 
 function pick(place) {
-  if (selected !== null) return relocate(selected, place);
-  if (stoneAt(parse(state.position).cells, place)) selected = place;
-  drawBoard();
+  if (selected === null) selected = stoneAt(parse(state.position).cells, place) ? place : null;
+  else if (selected === place) selected = null;
+  else relocate(selected, place);
 }
 
 // Two stones on the board change places. Anywhere off it, a stone is removed.
@@ -35,152 +65,195 @@ function relocate(from, to) {
   const stone = stoneAt(cells, from);
   if (from >= 0) cells[from] = isOnBoard ? cells[to] : 0;
   if (isOnBoard && stone) cells[to] = stone;
-  return show({ position: write(parsed) });
+  change({ position: write(parsed) });
 }
 
-async function paste(text) {
-  const { position, die } = await get("position", { position: text });
-  await show({ position, die });
+function paste() {
+  pasting.run(async (server) => {
+    const { position, die } = await server.get("position", typed);
+    document.activeElement.blur();
+    show(position, die);
+  });
 }
 
-async function playOn(move) {
-  const { moves } = await get("position", { position: state.position });
-  await show({ position: moves.find((option) => option.move === move).after, die: null });
+function playOn(name) {
+  const move = found.moves.find((option) => option.move === name);
+  tryMove(state.position, move, state.die);
+  show(move.after);
 }
 
-async function show(changes) {
-  const now = ++epoch;
-  const isWanted = () => now === epoch;
-  Object.assign(state, changes);
-  if (!parse(state.position).cells.includes(state.heatStone)) state.heatStone = 0;
-  const { position, die, seconds, heatStone } = state;
-  [answer, heat, remark, selected] = [null, null, null, null];
-  showFailure(null);
-  history.replaceState(null, "", analysisLink(position, die));
-  drawControls();
-  draw();
-  try {
-    const { winner } = await get("position", { position });
-    if (winner) throw new Error(t("gameOver", t(winner)));
-    for (const time of [QUICK_SECONDS, seconds]) {
-      if (time > QUICK_SECONDS) await longSearch;
-      if (!isWanted()) return;
-      const asked = answer?.bounds ? answer : get("analyse", { position, die, seconds: time }, isWanted);
-      if (time > QUICK_SECONDS) longSearch = Promise.allSettled([asked]);
-      const reply = await asked;
-      const map = heatStone && (await get("heatmap", { position, stone: heatStone, seconds: Math.max(time, 0.3) }, isWanted));
-      if (!isWanted()) return;
-      [answer, heat] = [reply, map ? map.cells : null];
-      draw();
-    }
-  } catch (error) {
-    if (!isWanted()) return;
-    remark = error.message;
-    draw();
-  }
+function playLine(steps) {
+  for (const step of steps)
+    tryMove(step.position, step, step.dice.length === 1 ? step.dice[0] : null);
+  show(steps.at(-1).after);
 }
 
-function drawBoard() {
-  const { cells } = parse(state.position);
-  const movable = [...cells.keys(), ...Array.from({ length: 12 }, (_, n) => -n - 1)].filter((place) => stoneAt(cells, place));
-  board.draw({ position: state.position, hasTray: true, movable, selected, heat, arrows: answer && !heat ? arrows(answer) : [] });
+// A quick answer first, so that the board never waits for a long search.
+async function value(server) {
+  const { position, die, seconds, heat } = state;
+  const mapIn = async (time) =>
+    heat &&
+    (
+      await server.get("heatmap", {
+        position,
+        stone: heat,
+        seconds: Math.max(time, LEAST_HEAT_SECONDS),
+      })
+    ).cells;
+  found.answer = await server.get("analyse", { position, die, seconds: QUICK_SECONDS });
+  found.heat = await mapIn(QUICK_SECONDS);
+  await server.pause(250); // Someone who steps through a game needs no more.
+  await server.after(longSearch);
+  const asked = server.get("analyse", { position, die, seconds, line: true });
+  longSearch = Promise.allSettled([asked]);
+  found.answer = await asked;
+  if (found.heat?.some((cell) => cell && !cell.bounds)) found.heat = await mapIn(seconds);
 }
 
-function draw() {
-  drawBoard();
-  const key = note(t(heat ? "heatKey" : "answerKey"));
-  fill(results, answer ? [headline(answer), grid(answer, playOn), key] : h("p", { id: "remark" }, remark ?? t("thinking")));
+function narrow() {
+  sampling.run(async (server) => {
+    found.sample = await server.get("bound", {
+      position: state.position,
+      die: state.die,
+      seconds: SAMPLING_SECONDS,
+    });
+  });
 }
 
-function drawControls() {
+// Without a position in the address: Play's game if it has gone on, else the last position.
+function usualState() {
+  const [game, { state: earlier, seen } = {}] = [games.current, last.get() ?? undefined];
+  if (!game || positionAfter(game) === seen) return earlier ?? { position: EXAMPLE };
+  setRecord([game]);
+  const die = game.hasRolled ? game.dice[game.plies.length] : null;
+  return { ...earlier, position: positionAfter(game), die };
+}
+
+function settle(position, die, { seconds, heat }) {
+  state = {
+    position,
+    die: DICE.includes(+die) ? +die : null,
+    seconds: seconds > 0 ? Math.min(+seconds, USUAL_SECONDS.at(-1)) : 1,
+    heat: parse(position).cells.includes(+heat || null) ? +heat : null,
+  };
+  typed.position = position;
+}
+
+export function open(address) {
+  const wanted = address.position ? address : usualState();
+  [found, selected] = [{}, null];
+  sampling.cancel();
+  pasting.cancel();
+  // A board that is being set up is shown though it is no position yet.
+  settle(STANDARD_FORM.test(wanted.position) ? wanted.position : EMPTY, wanted.die, wanted);
+  valuing.run(async (server) => {
+    if (wanted.position === EMPTY) return;
+    const { position, die, winner, moves } = await server.get("position", wanted);
+    const draft = typed.position !== state.position && typed.position;
+    settle(position, die, wanted);
+    typed.position = draft || position;
+    correctAddress("analyse", state);
+    last.set({ state, seen: games.current && positionAfter(games.current) });
+    found = { winner, moves };
+    if (!winner) await value(server);
+  });
+}
+
+export const onKey = (event) => stepByKey(event, stepsFrom(state.position, show));
+
+// A sample values the moves only if there is a die.
+const movesAnswer = () => (found.sample?.moves.length ? found.sample : found.answer);
+
+function stage() {
+  const { position } = state;
+  const { cells } = parse(position);
+  const places = [...cells.keys(), ...Array.from({ length: 12 }, (_, n) => -n - 1)];
+  const movable = places.filter((place) => stoneAt(cells, place));
+  const played = playedFrom(position);
+  const marks = [
+    ...(played ? [{ ...played, kind: "played", isBest: true }] : []),
+    ...(found.answer && !found.heat ? arrows(movesAnswer()) : []),
+  ];
+  const scene = { position, hasTray: true, movable, selected, heat: found.heat, arrows: marks };
+  return [board({ ...scene, onPick: pick, onDrop: relocate }), note(t("editHelp"))];
+}
+
+function controls() {
   const parsed = parse(state.position);
-  const text = h("input", { id: "position", value: state.position, spellcheck: "false", "aria-label": t("position") });
   const stones = parsed.cells.filter(Boolean).sort((a, b) => a - b);
-  const named = stones.map((stone) => [stone, `${t(isRed(stone) ? "red" : "blue")} ${numberOf(stone)}`]);
-  const setMover = (side) => show({ position: write({ ...parsed, redToMove: side === "r" }) });
-  fill(
-    controls,
-    form(() => paste(text.value), row(text, h("button", {}, t("show")))),
-    row(
-      field(t("toMove"), select("mover", [["r", t("red")], ["b", t("blue")]], parsed.redToMove ? "r" : "b", setMover)),
-      field(t("die"), select("die", [[0, t("notRolled")], ...DICE.map((n) => [n, n])], state.die, (die) => show({ die: +die || null }))),
-      field(t("seconds"), select("seconds", [0.2, 1, 3, 10].map((n) => [n, n]), state.seconds, (n) => show({ seconds: +n }))),
-      field(t("heatMap"), select("heat", [[0, t("off")], ...named], state.heatStone, (n) => show({ heatStone: +n }))),
-    ),
-  );
-}
-
-export function setGames(games) {
-  Object.assign(record, { games, number: 0, ply: 0, review: null });
-}
-
-async function load(file) {
-  setGames((await upload("records", file)).games);
-  await stepTo(0);
-}
-
-async function stepTo(ply) {
-  const game = record.games[record.number];
-  record.ply = Math.min(Math.max(ply, 0), game.plies?.length ?? 0);
-  drawRecord();
-  if (!game.error) await show({ position: positionAfter(game, record.ply), die: game.plies[record.ply]?.die ?? null, heatStone: 0 });
-}
-
-async function reviewGame(game) {
-  const report = await post("review", game);
-  if (game === record.games[record.number]) record.review = report;
-  drawRecord();
-}
-
-function stepper(game) {
-  const [{ ply }, count] = [record, game.plies.length];
-  const step = (id, label, target) => button(id, label, () => stepTo(target), { "aria-label": t(id) });
+  const setting = (name, label, options) =>
+    field(
+      t(label),
+      select(name, options, state[name], (chosen) => change({ [name]: chosen })),
+    );
+  const numbers = (list) => list.map((n) => [n, n]);
+  const sides = [
+    [true, t("red")],
+    [false, t("blue")],
+  ];
+  const setMover = (redToMove) => change({ position: write({ ...parsed, redToMove }) });
+  const text = input("position", typed, "position", {
+    class: "typed",
+    spellcheck: "false",
+    "aria-label": t("position"),
+  });
   return [
+    form("paste", paste, row(text, submit("show", t("show")))),
     row(
-      [step("first", "«", 0), step("back", "‹", ply - 1), h("span", { id: "ply" }, `${ply} / ${count}`)],
-      [step("forward", "›", ply + 1), step("last", "»", count), button("review", t("review"), () => reviewGame(game))],
+      field(t("toMove"), select("mover", sides, parsed.redToMove, setMover)),
+      setting("die", "die", [[null, t("notRolled")], ...numbers(DICE)]),
+      setting("seconds", "seconds", numbers([...new Set([...USUAL_SECONDS, state.seconds])])),
+      setting("heat", "heatMap", [
+        [null, t("off")],
+        ...stones.map((stone) => [stone, stoneName(stone)]),
+      ]),
     ),
-    ply < count && note(t("played", game.plies[ply].die ?? "?", moveName(positionAfter(game, ply), game.plies[ply].move))),
   ];
 }
 
-function drawRecord() {
-  const game = record.games[record.number];
-  const titles = record.games.map((each, n) => [n, `${n + 1}. ${each.red ?? t("red")} – ${each.blue ?? t("blue")}`]);
-  const choose = (number) => (Object.assign(record, { number: +number, review: null }), stepTo(0));
-  const onchange = ({ target }) => target.files[0] && load(target.files[0]);
-  fill(
-    recordPanel,
-    row(
-      h("label", { class: "file" }, t("loadRecord"), h("input", { id: "record", type: "file", onchange })),
-      game && select("game", titles, record.number, choose),
+function results() {
+  const { winner, answer, sample, heat } = found;
+  if (winner) return gameEnding(outcomeOn(state.position, winner));
+  if (!answer)
+    return (
+      valuing.sign() ||
+      note(t(valuing.failure && !(valuing.failure instanceof Refusal) ? "halted" : "noPosition"))
+    );
+  const isEstimate = kindOf(answer) === "estimated";
+  const canNarrow = isEstimate && !sample && !sampling.isBusy;
+  return [
+    headline(isEstimate && sample ? sample : answer),
+    h(
+      "div",
+      { id: "progress", class: "row" },
+      canNarrow && button("narrow", t("narrow"), narrow),
+      sampling.sign(t("sampling", SAMPLING_SECONDS)),
+      (isEstimate || heat) && valuing.sign(t("deepening", state.seconds)),
+      isEstimate &&
+        sample &&
+        kindOf(sample) === "sampled" &&
+        note(t("sampleKey", 100 * sample.confidence)),
+      h(
+        "a",
+        { id: "play-from", href: addressOf("play", { position: state.position, die: state.die }) },
+        t("playFromHere"),
+      ),
     ),
-    game && (game.error ? h("p", { role: "alert" }, game.error) : stepper(game)),
-  );
-  fill(reviewed, record.review && reviewPanel(record.review, "red", stepTo));
-  try {
-    sessionStorage.setItem("record", JSON.stringify(record));
-  } catch {
-    sessionStorage.removeItem("record"); // Too large to keep. The user still has the file.
-  }
+    grid(isEstimate ? movesAnswer() : answer, playOn, playedFrom(state.position)?.move),
+    note(t(heat ? "heatKey" : "answerKey")),
+    answer.line && principalLine(answer.line, playLine),
+  ];
 }
 
-function onKey(event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && record.games.length && !isTyping(event)) stepTo(record.ply + step);
-}
-
-export function open(main, query) {
-  fill(main, sideBySide([board.element, note(t("editHelp"))], h("section", { class: "panel" }, controls, recordPanel, results, reviewed)));
-  drawRecord();
-  drawControls();
-  draw();
-  const now = ++epoch;
-  const linked = query.has("position") ? get("position", { position: query.get("position"), die: query.get("die") }) : state;
-  Promise.resolve(linked).then(
-    ({ position, die }) => now === epoch && show({ position, die }),
-    (error) => (show({ position: "...../...../...../...../..... r" }), showFailure(error)),
+export function render() {
+  const { position } = state;
+  return sideBySide(
+    stage(),
+    controls(),
+    recordPanel(position, show),
+    navigation(position, show),
+    moveTree(position, show),
+    reviewPanel(position, show),
+    h("div", { id: "results" }, results()),
   );
-  document.addEventListener("keydown", onKey);
-  return () => (epoch++, document.removeEventListener("keydown", onKey));
 }

@@ -1,46 +1,95 @@
-// An answer as a headline, as a grid of dice against moves, and as arrows.
+// An answer as a headline, as a table of moves, as arrows, and as its principal line.
 
-import { h, table } from "./dom.js";
-import { DICE, moveName, parse, percent, stepOf } from "./notation.js";
+import { button, note, table } from "./controls.js";
+import { h } from "./dom.js";
+import { moveLabel, rolledMove } from "./game-text.js";
 import { t } from "./language.js";
+import { DICE, moverOf, percent, stepOf } from "./notation.js";
 
-const isExact = (answer) => answer.bounds !== null;
-const bestFor = (answer, die) => answer.moves.find((option) => option.dice.includes(die));
+// Each kind has a look of its own: 41.2%, 40.1–42.5% and ≈41.2%.
+export function kindOf({ source, bounds }) {
+  if (source === "sampled") return "sampled";
+  return bounds ? "exact" : "estimated";
+}
+
+function chance({ value, interval }, kind, decimals = 1) {
+  if (kind !== "sampled") return percent(value, kind === "exact", decimals);
+  const [[low, high], scale] = [interval, 10 ** decimals];
+  const ends = [Math.floor(100 * scale * low), Math.ceil(100 * scale * high)]; // Never narrower.
+  return `${ends.map((end) => (end / scale).toFixed(decimals)).join("–")}%`;
+}
+
+// Moves of the same value are equally good, whichever of them an answer lists first.
+const isBest = (answer, option, die) =>
+  option.dice.includes(die) &&
+  option.value >= answer.moves.find(({ dice }) => dice.includes(die)).value;
 
 export function headline(answer) {
-  const side = t(parse(answer.position).redToMove ? "red" : "blue");
-  const trust = isExact(answer) ? t("exact", t(answer.source)) : t("estimate", t(answer.source), answer.depth);
+  const [side, kind] = [t(moverOf(answer.position)), kindOf(answer)];
+  const trust = {
+    exact: () => t("exact", t(answer.source)),
+    sampled: () => t("sampled", 100 * answer.confidence, answer.samples),
+    estimated: () => t("estimate", t(answer.source), answer.depth),
+  }[kind]();
   return h(
     "p",
-    { id: "value", class: "headline" },
-    h("strong", {}, percent(answer.value, isExact(answer))),
+    { id: "value", class: "headline", "data-kind": kind },
+    h("strong", { class: kind }, chance(answer, kind)),
     h("span", {}, answer.die ? t("winsAfter", side, answer.die) : t("winsToMove", side)),
-    h("span", { class: `badge ${isExact(answer) ? "exact" : "estimated"}` }, trust),
+    h("span", { class: `badge ${kind}` }, trust),
   );
 }
 
-export function grid(answer, onMove) {
-  const dice = answer.die ? [answer.die] : DICE;
-  const cell = (option, die) => {
-    const text = option.dice.includes(die) && percent(option.value, isExact(answer));
-    return option === bestFor(answer, die) ? h("strong", {}, `★${text}`) : text;
-  };
+// A row for each move, and a narrow column for each face. `played` is the move of a record.
+export function grid(answer, onMove, played) {
+  const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
+  const mark = (option, die) =>
+    isBest(answer, option, die) ? "★" : option.dice.includes(die) && "·";
   const rows = answer.moves
-    .toSorted((a, b) => parseInt(a.move) - parseInt(b.move))
-    .map((option) => [
-      h("button", { class: "link", onclick: () => onMove(option.move) }, moveName(answer.position, option.move)),
-      ...dice.map((die) => cell(option, die)),
-    ]);
-  return table("grid", [t("moveByDie"), ...dice], rows);
+    .toSorted((a, b) => Number.parseInt(a.move, 10) - Number.parseInt(b.move, 10))
+    .map((option) => ({
+      key: option.move,
+      class: option.move === played && "played",
+      cells: [
+        button(null, moveLabel(answer.position, option.move), () => onMove(option.move), {
+          class: "link",
+        }),
+        h("span", { class: kind }, chance(option, kind)),
+        ...dice.map((die) => mark(option, die)),
+      ],
+    }));
+  return table("grid", [t("move"), t("chance"), ...dice], rows);
 }
 
 // With a die, all its moves. Without, the best for each face.
 export function arrows(answer) {
-  const shown = answer.die ? answer.moves : [...new Set(DICE.map((die) => bestFor(answer, die)))];
-  return shown.map((option, rank) => ({
-    ...stepOf(answer.position, option.move),
-    label: percent(option.value, isExact(answer), 0),
-    isExact: isExact(answer),
-    isBest: rank === 0 || !answer.die,
-  }));
+  const dice = answer.die ? [answer.die] : DICE;
+  const kind = kindOf(answer);
+  return answer.moves
+    .map((option) => ({
+      ...stepOf(answer.position, option.move),
+      label: chance(option, kind, 0),
+      kind,
+      isBest: dice.some((die) => isBest(answer, option, die)),
+    }))
+    .filter((arrow) => answer.die || arrow.isBest);
+}
+
+// `onStep` gets the steps up to the one that is clicked.
+export function principalLine(line, onStep) {
+  const entry = (step, ply) =>
+    button(
+      null,
+      rolledMove(step.position, step.dice.join(""), step.move),
+      () => onStep(line.slice(0, ply + 1)),
+      {
+        class: kindOf(step),
+        title: `${t(moverOf(step.position))} ${chance(step, kindOf(step))}`,
+      },
+    );
+  return [
+    h("h3", {}, t("principalLine")),
+    h("div", { id: "line", class: "line" }, line.map(entry)),
+    note(t("lineKey")),
+  ];
 }

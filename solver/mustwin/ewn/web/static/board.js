@@ -1,8 +1,8 @@
 // The board. A place is a cell's index, or minus a stone for its slot in the tray below.
 
-import { fill, svg } from "./dom.js";
-import { isRed, numberOf, parse, percent, squareName } from "./notation.js";
+import { svg, UNCHANGED } from "./dom.js";
 import { t } from "./language.js";
+import { colourOf, isRed, numberOf, parse, percent, squareName } from "./notation.js";
 
 const CELL = 100;
 const MARGIN = 28;
@@ -11,13 +11,20 @@ const LEAST_DRAG = 15;
 
 // Red stones are round and blue ones square, so colour is not needed to tell them apart.
 function stoneShape(stone, { x, y }, scale, classes) {
-  const body = isRed(stone) ? svg("circle", { r: 36 }) : svg("rect", { x: -33, y: -33, width: 66, height: 66, rx: 10 });
-  const kind = `stone ${isRed(stone) ? "red" : "blue"} ${classes}`;
+  const body = isRed(stone)
+    ? svg("circle", { r: 36 })
+    : svg("rect", { x: -33, y: -33, width: 66, height: 66, rx: 10 });
+  const kind = `stone ${colourOf(stone)} ${classes}`;
   const transform = `translate(${x} ${y}) scale(${scale})`;
-  return svg("g", { class: kind, transform, "data-stone": stone }, body, svg("text", {}, numberOf(stone)));
+  return svg(
+    "g",
+    { key: stone, class: kind, transform, "data-stone": stone },
+    body,
+    svg("text", {}, numberOf(stone)),
+  );
 }
 
-function arrowShape(from, to, { isExact, isBest, kind = "" }) {
+function arrowShape(from, to, { isBest, kind }) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
   const [tip, head] = [length - 28, isBest ? 15 : 11];
@@ -27,7 +34,7 @@ function arrowShape(from, to, { isExact, isBest, kind = "" }) {
     svg("path", { class: "shaft", d: `M26 0H${tip - head}` }),
     svg("path", { class: "head", d: `M${tip} 0l${-1.4 * head} ${-head}v${2 * head}z` }),
   );
-  const classes = `arrow ${kind} ${isExact === false ? "estimated" : ""} ${isBest ? "best" : ""}`;
+  const classes = `arrow ${kind ?? ""} ${isBest ? "best" : ""}`;
   return svg("g", { class: classes }, shaft);
 }
 
@@ -37,96 +44,133 @@ function arrowLabels(arrows, cells, centre) {
     const below = to < from ? -1 : 1;
     const earlier = arrows.slice(0, rank).filter((other) => other.to === to && other.label).length;
     const { x, y } = centre(to);
-    return label && svg("text", { class: "label", x: x + 4, y: y + (cells[to] ? 34 * below * (earlier ? -1 : 1) : 22 * earlier) }, label);
+    return (
+      label &&
+      svg(
+        "text",
+        {
+          class: "label",
+          x: x + 4,
+          y: y + (cells[to] ? 34 * below * (earlier ? -1 : 1) : 22 * earlier),
+        },
+        label,
+      )
+    );
   });
 }
 
-export class Board {
-  element = svg("svg", { class: "board", role: "group" });
-  #scene = null;
-  #held = null;
+let held = null; // The stone under a pressed pointer: its place, and where it was taken and is now.
+let wasDragged = false;
 
-  // `onPick` gets a click or a key. `onDrop` gets the end of a drag, with null for outside.
-  constructor({ onPick = () => {}, onDrop = () => {} } = {}) {
-    const { element } = this;
-    element.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      onPick(+event.target.dataset.place);
-    });
-    element.addEventListener("pointerdown", (event) => {
-      const [place, start] = [this.#placeAt(event), this.#pointOf(event)];
-      if (place === null || event.button) return;
-      const stone = place < 0 ? -place : parse(this.#scene.position).cells[place];
-      const shape = this.#scene.movable?.includes(place) && element.querySelector(`[data-stone="${stone}"]`);
-      this.#held = { place, start, shape, isDragged: false };
-      element.setPointerCapture(event.pointerId);
-    });
-    element.addEventListener("pointermove", (event) => {
-      const [held, { x, y }] = [this.#held, this.#pointOf(event)];
-      if (!held?.shape) return;
-      held.isDragged ||= Math.hypot(x - held.start.x, y - held.start.y) > LEAST_DRAG;
-      if (held.isDragged) element.appendChild(held.shape).setAttribute("transform", `translate(${x} ${y})`);
-    });
-    const release = (event) => {
-      const [held, place] = [this.#held, this.#placeAt(event)];
-      this.#held = null;
-      if (!held) return;
-      this.draw(this.#scene);
-      if (event.type === "pointercancel") return;
-      if (!held.isDragged) onPick(held.place);
-      else if (place !== held.place) onDrop(held.place, place);
-    };
-    element.addEventListener("pointerup", release);
-    element.addEventListener("pointercancel", release);
-  }
-
-  #pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.element.getScreenCTM().inverse());
-  }
-
-  #placeAt(event) {
-    const hit = document.elementFromPoint(event.clientX, event.clientY)?.dataset?.place;
-    return hit === undefined ? null : +hit;
-  }
-
-  // A scene has a position, and may have: movable, selected, targets, arrows, last, heat, hasTray.
-  draw(scene) {
-    this.#scene = scene;
-    if (this.#held) return;
-    const { cells, size } = parse(scene.position);
-    const width = size * CELL;
-    const centre = (place) =>
-      place < 0
-        ? { x: ((numberOf(-place) - 0.5) * width) / 6, y: width + (isRed(-place) ? 40 : 100) }
-        : { x: ((place % size) + 0.5) * CELL, y: (Math.floor(place / size) + 0.5) * CELL };
-    const stone = (id, place) => {
-      const marks = `${scene.movable?.includes(place) && !scene.hasTray ? "movable" : ""} ${scene.selected === place ? "selected" : ""}`;
-      return stoneShape(id, centre(place), place < 0 ? 0.62 : 1, marks);
-    };
-    const spare = scene.hasTray ? Array.from({ length: 12 }, (_, n) => n + 1) : [];
-    const arrows = [...(scene.last ? [{ ...scene.last, kind: "last" }] : []), ...(scene.arrows ?? [])];
-    this.element.setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${width + MARGIN + 6} ${width + MARGIN + (scene.hasTray ? TRAY : 6)}`);
-    this.element.setAttribute("aria-label", `${t("board")}: ${scene.position}`);
-    this.element.dataset.position = scene.position;
-    fill(
-      this.element,
-      coordinates(size),
-      cells.map((id, cell) => square(cell, id, centre(cell), size, scene)),
-      spare.map((id) => slot(id, centre(-id), width)),
-      cells.map((id, cell) => id > 0 && stone(id, cell)),
-      spare.map((id) => !cells.includes(id) && stone(id, -id)),
-      scene.targets?.map((cell) => svg("circle", { class: "target", r: cells[cell] ? 45 : 13, cx: centre(cell).x, cy: centre(cell).y })),
-      arrows.map((arrow) => arrowShape(centre(arrow.from), centre(arrow.to), arrow)),
-      arrowLabels(arrows, cells, centre),
-      scene.heat?.map((answer, cell) => answer && heatLabel(answer, centre(cell), cells[cell])),
-    );
-  }
+function pointOf({ clientX, clientY, currentTarget }) {
+  return new DOMPoint(clientX, clientY).matrixTransform(currentTarget.getScreenCTM().inverse());
 }
 
-const stoneName = (stone) => `${t(isRed(stone) ? "red" : "blue")} ${numberOf(stone)}`;
+function placeAt({ clientX, clientY }) {
+  const hit = document.elementFromPoint(clientX, clientY)?.dataset?.place;
+  return hit === undefined ? null : +hit;
+}
 
-const control = (place, label) => ({ id: `place${place}`, "data-place": place, role: "button", "aria-label": label });
+function handlers({ movable = [], onPick = () => {}, onDrop = () => {} }) {
+  const pick = ({ target }) => target.dataset.place && onPick(+target.dataset.place);
+  return {
+    onclick: (event) => wasDragged || pick(event),
+    onkeydown: (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      if (!event.repeat) pick(event);
+    },
+    onpointerdown: (event) => {
+      const place = placeAt(event);
+      wasDragged = false;
+      held = movable.includes(place) && !event.button ? { place, start: pointOf(event) } : null;
+    },
+    onpointermove: (event) => {
+      if (!held || !event.buttons) return UNCHANGED;
+      const { x, y } = pointOf(event);
+      wasDragged ||= Math.hypot(x - held.start.x, y - held.start.y) > LEAST_DRAG;
+      if (!wasDragged) return UNCHANGED;
+      held.at = { x, y };
+      event.currentTarget.setPointerCapture(event.pointerId);
+    },
+    // A swipe scrolls the page, unless it starts on a stone that can move.
+    ontouchmove: (event) => {
+      if (held && event.cancelable) event.preventDefault();
+      return UNCHANGED;
+    },
+    onpointerup: (event) => {
+      const [from, to] = [held?.at ? held.place : null, placeAt(event)];
+      held = null;
+      if (from !== null) from === to ? onPick(from) : onDrop(from, to);
+    },
+    onpointercancel: () => {
+      held = null;
+    },
+  };
+}
+
+// A scene has a position, and may have: movable, selected, targets, arrows, last, heat, hasTray,
+// `onPick` for a click or a key, and `onDrop` for the end of a drag, with null for outside.
+export function board(scene) {
+  const { cells, size } = parse(scene.position);
+  const width = size * CELL;
+  const centre = (place) =>
+    place < 0
+      ? { x: ((numberOf(-place) - 0.5) * width) / 6, y: width + (isRed(-place) ? 40 : 100) }
+      : { x: ((place % size) + 0.5) * CELL, y: (Math.floor(place / size) + 0.5) * CELL };
+  const isDragged = (place) => held?.at && held.place === place;
+  const stone = ([id, place]) => {
+    const isMovable = scene.movable?.includes(place) && !scene.hasTray;
+    const marks = `${isMovable ? "movable" : ""} ${scene.selected === place ? "selected" : ""}`;
+    if (isDragged(place)) return stoneShape(id, held.at, 1, marks);
+    return stoneShape(id, centre(place), place < 0 ? 0.62 : 1, marks);
+  };
+  const spare = scene.hasTray ? Array.from({ length: 12 }, (_, n) => n + 1) : [];
+  const stones = [
+    ...cells.map((id, cell) => [id, cell]).filter(([id]) => id),
+    ...spare.filter((id) => !cells.includes(id)).map((id) => [id, -id]),
+  ].sort(([, a], [, b]) => Boolean(isDragged(a)) - Boolean(isDragged(b)));
+  const target = (cell) =>
+    svg("circle", {
+      class: "target",
+      r: cells[cell] ? 45 : 13,
+      cx: centre(cell).x,
+      cy: centre(cell).y,
+    });
+  const arrows = [
+    ...(scene.last ? [{ ...scene.last, kind: "last" }] : []),
+    ...(scene.arrows ?? []),
+  ];
+  const height = width + MARGIN + (scene.hasTray ? TRAY : 6);
+  return svg(
+    "svg",
+    {
+      class: "board",
+      role: "group",
+      viewBox: `${-MARGIN} ${-MARGIN} ${width + MARGIN + 6} ${height}`,
+      "aria-label": `${t("board")}: ${scene.position}`,
+      "data-position": scene.position,
+      ...handlers(scene),
+    },
+    coordinates(size),
+    cells.map((id, cell) => square(cell, id, centre(cell), size, scene)),
+    spare.map((id) => slot(id, centre(-id), width)),
+    stones.map(stone),
+    scene.targets?.map(target),
+    arrows.map((arrow) => arrowShape(centre(arrow.from), centre(arrow.to), arrow)),
+    arrowLabels(arrows, cells, centre),
+    scene.heat?.map((answer, cell) => answer && heatLabel(answer, centre(cell), cells[cell])),
+  );
+}
+
+export const stoneName = (stone) => `${t(colourOf(stone))} ${numberOf(stone)}`;
+
+const control = (place, label) => ({
+  id: `place${place}`,
+  "data-place": place,
+  role: "button",
+  "aria-label": label,
+});
 
 function coordinates(size) {
   const label = (x, y, text) => svg("text", { class: "coordinate", x, y }, text);
@@ -140,14 +184,20 @@ function square(cell, stone, { x, y }, size, scene) {
   const isActive = scene.hasTray || scene.movable?.includes(cell) || scene.targets?.includes(cell);
   const box = { x: x - CELL / 2, y: y - CELL / 2, width: CELL, height: CELL };
   const label = `${squareName(cell, size)} ${stone ? stoneName(stone) : ""}`;
-  const shape = svg("rect", { class: "square", ...box, ...control(cell, label), tabindex: isActive && 0 });
+  const shape = svg("rect", {
+    class: "square",
+    ...box,
+    ...control(cell, label),
+    tabindex: isActive && 0,
+  });
   if (scene.heat?.[cell]) {
     const values = scene.heat.filter(Boolean).map((answer) => answer.value);
     const [least, most] = [Math.min(...values), Math.max(...values)];
-    shape.style.fill = `hsl(150 40% ${96 - (42 * (scene.heat[cell].value - least)) / (most - least || 1)}%)`;
+    const share = (scene.heat[cell].value - least) / (most - least || 1);
+    shape.attributes.style = `fill: color-mix(in srgb, var(--accent) ${5 + 55 * share}%, var(--card))`;
   }
   const goal = cell === 0 ? 7 : cell === size * size - 1 && 1;
-  const outline = { class: `goal ${isRed(goal) ? "red" : "blue"}`, rx: isRed(goal) ? 43 : 12 };
+  const outline = { class: `goal ${colourOf(goal)}`, rx: isRed(goal) ? 43 : 12 };
   return [shape, goal && svg("rect", { ...outline, x: x - 43, y: y - 43, width: 86, height: 86 })];
 }
 
@@ -157,11 +207,25 @@ function slot(stone, { x, y }, width) {
 }
 
 const heatLabel = (answer, { x, y }, isCovered) =>
-  svg("text", { class: "heat", x, y: y + (isCovered ? 36 : 0) }, percent(answer.value, Boolean(answer.bounds)));
+  svg(
+    "text",
+    { class: "heat", x, y: y + (isCovered ? 36 : 0) },
+    percent(answer.value, Boolean(answer.bounds)),
+  );
 
 export function dieFace(die) {
-  const pairs = [[-1, 1, 2], [-1, -1, 4], [-1, 0, 6]].filter(([, , least]) => die >= least);
-  const pips = [...(die % 2 ? [[0, 0]] : []), ...pairs.flatMap(([x, y]) => [[x, y], [-x, -y]])];
+  const pairs = [
+    [-1, 1, 2],
+    [-1, -1, 4],
+    [-1, 0, 6],
+  ].filter(([, , least]) => die >= least);
+  const pips = [
+    ...(die % 2 ? [[0, 0]] : []),
+    ...pairs.flatMap(([x, y]) => [
+      [x, y],
+      [-x, -y],
+    ]),
+  ];
   return svg(
     "svg",
     { class: "die", viewBox: "-20 -20 40 40", role: "img", "aria-label": `${t("die")} ${die}` },

@@ -1,37 +1,62 @@
-// A board on which one of a list of moves is chosen, by two clicks or by a drag.
+// The one way to choose a move on the board: by clicks or by a drag.
+// A click plays a move only if it can mean nothing else. Otherwise the page asks.
 
-import { Board } from "./board.js";
+import { board } from "./board.js";
+import { button } from "./controls.js";
+import { h } from "./dom.js";
+import { moveLabel } from "./game-text.js";
+import { t } from "./language.js";
 
 export class MovePicker {
-  #moves = [];
-  #scene = null;
+  #offered = "";
   #selected = null;
+  #doubt = null; // The name of a question, and the moves that answer it.
 
-  // `otherwise` has a board's handlers, for when there are no moves to choose from.
-  constructor(onMove, otherwise = {}) {
-    const play = (from, to) => {
-      const move = this.#moves.find((option) => option.from === from && option.to === to);
-      if (move) onMove(move);
-      return move;
-    };
-    const pick = (cell) => {
-      if (play(this.#selected, cell)) return;
-      if (this.#moves.some((move) => move.from === cell)) this.#selected = cell;
-      this.draw(this.#scene, this.#moves);
-    };
-    this.board = new Board({
-      onPick: (cell) => (this.#moves.length ? pick(cell) : otherwise.onPick?.(cell)),
-      onDrop: (from, to) => (this.#moves.length ? play(from, to) : otherwise.onDrop?.(from, to)),
-    });
+  // Picks a stone up, as a hint does.
+  select(cell) {
+    this.#selected = cell;
+    this.#doubt = null;
   }
 
-  draw(scene, moves = []) {
+  // `moves` are those that may be played now, if any. `onMove` gets one of them.
+  render(scene, moves, onMove) {
     const movable = [...new Set(moves.map((move) => move.from))];
-    if (scene.position !== this.#scene?.position || !movable.includes(this.#selected)) {
-      this.#selected = movable[0] ?? null;
-    }
-    [this.#scene, this.#moves] = [scene, moves];
-    const targets = moves.filter((move) => move.from === this.#selected).map((move) => move.to);
-    this.board.draw({ movable, selected: this.#selected, targets, ...scene });
+    const offered = JSON.stringify([scene.position, movable]);
+    if (offered !== this.#offered) this.select(movable.length === 1 ? movable[0] : null);
+    this.#offered = offered;
+    const open = moves.filter(({ from }) => [null, from].includes(this.#selected));
+    const onPick = (cell) => {
+      const reaching = open.filter((move) => move.to === cell);
+      if (movable.includes(cell)) this.#pickUp(cell, movable, reaching);
+      else if (reaching.length === 1) onMove(reaching[0]);
+      else if (reaching.length) this.#doubt = { question: "whichStone", moves: reaching };
+    };
+    const onDrop = (from, to) => {
+      const move = moves.find((option) => option.from === from && option.to === to);
+      if (move) onMove(move);
+    };
+    const targets = [...new Set(open.map((move) => move.to))].filter((to) => !movable.includes(to));
+    return [
+      board({ movable, selected: this.#selected, targets, onPick, onDrop, ...scene }),
+      this.#doubt && this.#question(scene.position, onMove),
+    ];
+  }
+
+  // A stone that may move is never captured by a click on it, though the other could reach it.
+  #pickUp(cell, movable, captures) {
+    this.select(cell === this.#selected && movable.length > 1 ? null : cell);
+    if (captures.length) this.#doubt = { question: "captureInstead", moves: captures };
+  }
+
+  #question(position, onMove) {
+    const { question, moves } = this.#doubt;
+    const answer = (move) =>
+      button(`from-${move.from}`, moveLabel(position, move.move), () => onMove(move));
+    return h(
+      "div",
+      { id: "doubt", class: "row callout", role: "status" },
+      h("span", {}, t(question)),
+      moves.map(answer),
+    );
   }
 }

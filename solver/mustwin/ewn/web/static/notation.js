@@ -1,12 +1,23 @@
 // Positions, moves and chances as text. The rules are the server's.
 
+import { addressOf } from "./address.js";
+
 const SYMBOLS = ".123456abcdef";
-const STEPS = { right: [0, 1], down: [1, 0], rightdown: [1, 1], left: [0, -1], up: [-1, 0], leftup: [-1, -1] };
+const STEPS = {
+  right: [0, 1],
+  down: [1, 0],
+  rightdown: [1, 1],
+  left: [0, -1],
+  up: [-1, 0],
+  leftup: [-1, -1],
+};
 
 export const HOME = [0, 1, 2, 5, 6, 10];
 export const DICE = [1, 2, 3, 4, 5, 6];
 
 export const isRed = (stone) => stone <= 6;
+export const colourOf = (stone) => (isRed(stone) ? "red" : "blue");
+export const otherSide = (side) => (side === "red" ? "blue" : "red");
 export const numberOf = (stone) => ((stone - 1) % 6) + 1;
 
 // Takes the server's standard form.
@@ -16,8 +27,13 @@ export function parse(position) {
   return { cells, size: Math.sqrt(cells.length), redToMove: side === "r" };
 }
 
+export const moverOf = (position) => (parse(position).redToMove ? "red" : "blue");
+
 export function write({ cells, size, redToMove }) {
-  const rows = cells.map((stone) => SYMBOLS[stone]).join("").match(new RegExp(`.{${size}}`, "g"));
+  const rows = cells
+    .map((stone) => SYMBOLS[stone])
+    .join("")
+    .match(new RegExp(`.{${size}}`, "g"));
   return `${rows.join("/")} ${redToMove ? "r" : "b"}`;
 }
 
@@ -31,7 +47,10 @@ export function startOf(red, blue, redToMove) {
   return write({ cells, size: 5, redToMove });
 }
 
-export const squareName = (cell, size = 5) => "ABCDE"[cell % size] + (size - Math.floor(cell / size));
+export const EMPTY = startOf("", "", true);
+
+export const squareName = (cell, size = 5) =>
+  "ABCDE"[cell % size] + (size - Math.floor(cell / size));
 
 export function stepOf(position, move) {
   const { cells, size } = parse(position);
@@ -41,14 +60,19 @@ export function stepOf(position, move) {
   return { stone: +stone, from, to: from + down * size + right };
 }
 
-export function moveName(position, move) {
+// The shapes are those of the stones. A letter would read as a column.
+export const MARKS = { red: "●", blue: "■" };
+
+export function moveParts(position, move) {
   const { cells, size } = parse(position);
   const { stone, from, to } = stepOf(position, move);
   const link = cells[to] ? "×" : "–";
-  return `${isRed(stone) ? "R" : "B"}${numberOf(stone)} ${squareName(from, size)}${link}${squareName(to, size)}`;
+  const step = `${squareName(from, size)}${link}${squareName(to, size)}`;
+  return [`${MARKS[colourOf(stone)]}${numberOf(stone)}`, step];
 }
 
-export const positionAfter = (game, plies = game.plies.length) => game.plies[plies - 1]?.after ?? game.start;
+export const positionAfter = (game, plies = game.plies.length) =>
+  game.plies[plies - 1]?.after ?? game.start;
 
 // Only a certain result reads as 0 or 100, and an estimate always has its mark.
 export function percent(value, isExact, decimals = 1) {
@@ -59,4 +83,10 @@ export function percent(value, isExact, decimals = 1) {
   return `${isExact ? rounding : "≈"}${shown.toFixed(decimals)}%`;
 }
 
-export const analysisLink = (position, die = null) => `#analyse?${new URLSearchParams({ position, ...(die && { die }) })}`;
+// A change of chance, in percentage points.
+export function points(chance, isExact, sign = "") {
+  if (chance === null) return "?";
+  return `${isExact ? "" : "≈"}${chance >= 0 ? sign : "−"}${Math.abs(100 * chance).toFixed(1)}`;
+}
+
+export const analysisLink = (position, die = null) => addressOf("analyse", { position, die });

@@ -1,66 +1,150 @@
-// What an operator fills in before a contest, and before each game.
+// What an operator types: a contest's settings, a game's set-ups, and the clock.
+// Each form shows a draft, which is the caller's to keep.
 
-import { button, field, form, h, note, row, select } from "./dom.js";
-import { startOf } from "./notation.js";
-import { drawnSetup } from "./setups.js";
+import { Refusal } from "./api.js";
+import { button, choice, field, form, input, note, row, submit } from "./controls.js";
+import { h } from "./dom.js";
 import { t } from "./language.js";
+import { startOf } from "./notation.js";
 
-const yesOrNo = (id, yes, no, chosen, onchange) => select(id, [[true, t(yes)], [false, t(no)]], chosen, onchange);
-const submit = (id, label) => h("button", { id, class: "primary" }, label);
+const sides = (yes, no) => [
+  [true, t(yes)],
+  [false, t(no)],
+];
+const narrow = (text) => `${text}`.normalize("NFKC").trim();
 
-export function contestForm(players, earlier, send) {
-  const name = (id, value) => h("input", { id, value, required: true, maxlength: 100 });
-  const seconds = (id, value) => h("input", { id, value, type: "number", min: 0, step: "any", required: true });
-  const [we, they] = [name("we", earlier?.we), name("they")];
-  const [clock, typing] = [seconds("game-seconds", earlier?.game_seconds ?? 240), seconds("typing", earlier?.typing_seconds ?? 4)];
-  const starter = yesOrNo("we-start", "we", "they", true);
-  const player = select("player", players.map((spec) => [spec, spec]), earlier?.player ?? "best:seconds=8");
-  const begin = () =>
-    send("new", {
-      we: we.value,
-      they: they.value,
-      we_start: starter.value === "true",
-      player: player.value,
-      game_seconds: +clock.value,
-      typing_seconds: +typing.value,
-    });
+export function clockText(seconds) {
+  const whole = Math.ceil(seconds);
+  return `${Math.floor(whole / 60)}:${`${whole % 60}`.padStart(2, "0")}`;
+}
+
+// "3:20", or plain seconds. Null for anything else.
+function secondsIn(text) {
+  const [, minutes = 0, seconds] =
+    narrow(text).match(/^(?:(\d{1,3})[:.。 ](?=[0-5]\d$))?(\d{1,5})$/) ?? [];
+  return seconds === undefined ? null : 60 * minutes + +seconds;
+}
+
+export function readClock(text) {
+  const seconds = secondsIn(text);
+  if (seconds === null)
+    throw new Refusal("A clock is minutes and seconds, like 3:20, or seconds, like 200.");
+  return seconds;
+}
+
+// It says how plain seconds are read, before they are sent.
+function clockInput(id, draft, name, attributes) {
+  const seconds = secondsIn(draft[name]);
+  const isPlain = seconds !== null && /^\d+$/.test(narrow(draft[name]));
+  const reading = h(
+    "span",
+    { id: `${id}-reading` },
+    isPlain && t("readAs", seconds, clockText(seconds)),
+  );
+  return [input(id, draft, name, { size: 5, ...attributes }), reading];
+}
+
+export function clockForm(clock, draft, onSubmit) {
+  const [typed, reading] = clockInput("new-clock", draft, "clock", {
+    placeholder: "3:20",
+    "aria-label": t("setClock"),
+  });
   return form(
-    begin,
-    h("h2", {}, t("newContest")),
-    row(field(t("ourName"), we), field(t("theirName"), they)),
-    row(field(t("startsOneFourFive"), starter), field(t("player"), player)),
-    row(field(t("gameSeconds"), clock), field(t("typingSeconds"), typing)),
-    row(submit("begin", t("begin"))),
+    "clock-form",
+    onSubmit,
+    row(clock, typed, submit("set-clock", t("setClock")), reading),
   );
 }
 
-export function gameForm(contest, send, showPosition) {
-  const setup = (id) => h("input", { id, required: true, inputmode: "numeric", autocomplete: "off", size: 8, oninput: preview });
-  const [ours, theirs] = [setup("ours"), setup("theirs")];
-  const colour = yesOrNo("we-are-red", "red", "blue", contest.game?.we_are_red ?? true, preview);
-  const starter = yesOrNo("we-start", "we", "they", contest.we_start_next);
-  const digits = (input) => input.value.normalize("NFKC").replace(/[^1-6]/g, "");
-  function preview() {
-    const [red, blue] = (colour.value === "true" ? [ours, theirs] : [theirs, ours]).map(digits);
-    showPosition(startOf(red, blue, true));
-  }
-  async function takeFromBook() {
-    ours.value = await drawnSetup(starter.value === "true", digits(theirs).length === 6 ? digits(theirs) : null);
-    preview();
-  }
-  const begin = () =>
-    send("game", {
-      ours: ours.value.normalize("NFKC"),
-      theirs: theirs.value.normalize("NFKC"),
-      we_are_red: colour.value === "true",
-      we_start: starter.value === "true",
-    });
+export function contestDraft(settings, isNew) {
+  const usual = { we: "", player: "best:seconds=8", game_seconds: 240, typing_seconds: 4 };
+  const draft = { ...usual, ...settings, ...(isNew && { they: "", we_start: true }), isNew };
+  return { ...draft, game_seconds: clockText(draft.game_seconds) };
+}
+
+export const contestEntries = (draft) => ({
+  ...draft,
+  game_seconds: readClock(draft.game_seconds),
+  typing_seconds: narrow(draft.typing_seconds),
+});
+
+export function contestForm(draft, players, onSubmit, ...more) {
+  const name = (id) => input(id, draft, id, { maxlength: 100 });
+  const [clock, reading] = clockInput("game-seconds", draft, "game_seconds");
   return form(
-    begin,
-    h("h2", {}, t("gameNumber", contest.results.length + 1)),
-    row(field(t("weAre"), colour), field(t("starts"), starter)),
-    row(field(t("theirSetup"), theirs), field(t("ourSetup"), ours), button("book-setup", t("bookSetup"), takeFromBook)),
+    "contest-form",
+    onSubmit,
+    h("h2", {}, t(draft.isNew ? "newContest" : "settings")),
+    row(field(t("ourName"), name("we")), field(t("theirName"), name("they"))),
+    row(
+      field(t("startsOneFourFive"), choice("we-start", sides("we", "they"), draft, "we_start")),
+      field(
+        t("player"),
+        choice(
+          "player",
+          players.map((spec) => [spec, spec]),
+          draft,
+          "player",
+        ),
+      ),
+    ),
+    row(
+      field(
+        t("typingSeconds"),
+        input("typing", draft, "typing_seconds", { size: 5, inputmode: "decimal" }),
+      ),
+      field(t("gameClock"), clock),
+      reading,
+    ),
+    row(submit("begin", t(draft.isNew ? "begin" : "save"), { class: "primary" }), more),
+  );
+}
+
+// After an undo of a game's beginning, it has what was entered for that game, and its clock.
+export function gameDraft({ contest, undone_game }) {
+  const { seconds, ...entries } = undone_game ?? {
+    ours: "",
+    theirs: "",
+    we_are_red: contest.game?.we_are_red ?? true,
+    we_start: contest.we_start_next,
+    seconds: contest.settings.game_seconds,
+  };
+  return { ...entries, clock: clockText(seconds) };
+}
+
+export const gameEntries = (draft) => ({
+  ...draft,
+  ours: narrow(draft.ours),
+  theirs: narrow(draft.theirs),
+  seconds: readClock(draft.clock),
+});
+
+export const digitsOf = (setup) => narrow(setup).replace(/[^1-6]/g, "");
+
+export function draftedStart({ ours, theirs, we_are_red }) {
+  const [red, blue] = (we_are_red ? [ours, theirs] : [theirs, ours]).map(digitsOf);
+  return startOf(red, blue, true);
+}
+
+export function gameForm(number, draft, onSubmit, takeFromBook) {
+  const setup = (id) => input(id, draft, id, { inputmode: "numeric", size: 8 });
+  const [clock, reading] = clockInput("game-clock", draft, "clock");
+  return form(
+    "game-form",
+    onSubmit,
+    h("h2", {}, t("gameNumber", number)),
+    row(
+      field(t("weAre"), choice("we-are-red", sides("red", "blue"), draft, "we_are_red")),
+      field(t("starts"), choice("we-start", sides("we", "they"), draft, "we_start")),
+      field(t("ourClock"), clock),
+      reading,
+    ),
+    row(
+      field(t("theirSetup"), setup("theirs")),
+      field(t("ourSetup"), setup("ours")),
+      button("book-setup", t("bookSetup"), takeFromBook),
+    ),
     note(t("setupHelp")),
-    row(submit("begin-game", t("begin"))),
+    row(submit("begin-game", t("begin"), { class: "primary" })),
   );
 }

@@ -1,157 +1,239 @@
-// A game against the computer. The person is red.
+// A game against the computer.
+//
+// A game has a `start`, the person's `side`, the computer's `player`, its `plies`, and `dice`: the
+// roll of each ply so far. Undo leaves the dice alone, so nobody gets a second roll.
 
+import { correctAddress, go } from "./address.js";
 import { arrows, headline } from "./answer.js";
-import { get, pause, post, showFailure } from "./api.js";
 import { dieFace } from "./board.js";
-import { button, field, fill, h, note, primary, row, select, sideBySide } from "./dom.js";
-import { MovePicker } from "./move-picker.js";
-import { DICE, HOME, moveName, parse, positionAfter, startOf } from "./notation.js";
-import { reviewPanel } from "./review.js";
-import { drawnSetup } from "./setups.js";
+import {
+  button,
+  folded,
+  note,
+  primary,
+  REPEATS,
+  row,
+  saveFile,
+  sideBySide,
+  status,
+} from "./controls.js";
+import { h, onceDrawn } from "./dom.js";
+import { gameEnding, moveLabel, moveList, outcomeOf, sideLabel } from "./game-text.js";
+import { KeptGames } from "./kept-games.js";
 import { t } from "./language.js";
+import { MovePicker } from "./move-picker.js";
+import { colourOf, moverOf, otherSide, positionAfter, stepOf } from "./notation.js";
+import { choices, LEVELS, roll, setupBoard, setupPanel } from "./play-setup.js";
+import { Review } from "./review.js";
+import { Store } from "./storage.js";
+import { linkToStudy } from "./study.js";
+import { Task } from "./tasks.js";
 
-const LEVELS = [["random", "beginner"], ["greedy", "easy"], ["race:depth=2", "medium"], ["best:depth=2", "hard"], ["best", "strongest"]];
-const PACE = 450;
+const PACE = 450; // Milliseconds for which the computer's roll is shown.
 
-const roll = () => 1 + Math.floor(6 * Math.random());
-const shuffled = () => DICE.map((n) => [Math.random(), n]).sort(([a], [b]) => a - b).map(([, n]) => n).join("");
+export const games = new KeptGames("ewn");
+const [turns, hinting, saving] = [new Task(), new Task(), new Task()];
+const [picker, review] = [new MovePicker(), new Review()];
+let game = null;
+let options = [];
+let hint = null;
 
-const state = JSON.parse(sessionStorage.getItem("play")) ?? { player: "race:depth=2", setup: "123456", game: null };
-const panel = h("section", { class: "panel" });
-const picker = new MovePicker(makeMove, { onPick: pickToSwap, onDrop: swap });
-let [options, hint, review, selected] = [[], null, null, null];
-let [hasFailed, showsRules] = [false, false];
-let epoch = 0; // Counts changes, so that a reply to an earlier state is dropped.
+const isOurTurn = () => moverOf(positionAfter(game)) === game.side;
+const currentDie = () => (game.hasRolled ? game.dice[game.plies.length] : null);
+const levelOf = ({ player }) => t(LEVELS[player]);
+const lastOwnPly = () =>
+  game.plies.findLastIndex(({ move }) => colourOf(Number.parseInt(move, 10)) === game.side);
 
-function pickToSwap(cell) {
-  if (selected !== null) return swap(selected, cell);
-  if (!state.game && HOME.includes(cell)) selected = cell;
-  draw();
+function rollDie() {
+  game.dice[game.plies.length] ??= roll();
+  game.hasRolled = true;
 }
 
-function swap(...cells) {
-  const [a, b] = cells.map((cell) => HOME.indexOf(cell));
-  const numbers = [...state.setup];
-  if (!state.game && a >= 0 && b >= 0) [numbers[a], numbers[b]] = [numbers[b], numbers[a]];
-  selected = null;
-  arrange(numbers.join(""));
+function addPly(move) {
+  game.plies.push({ ...move, die: currentDie() });
+  game.hasRolled = false;
 }
 
-function arrange(setup) {
-  state.setup = setup;
-  draw();
-}
-
-async function begin() {
-  let [ours, theirs] = [0, 0];
-  while (ours === theirs) [ours, theirs] = [roll(), roll()];
-  const blue = state.player.startsWith("best") ? await drawnSetup(theirs > ours) : shuffled();
-  state.game = { start: startOf(state.setup, blue, ours > theirs), plies: [], die: null, rolls: [ours, theirs] };
-  await goOn();
-}
-
-function makeMove(move) {
-  state.game.plies.push({ ...move, die: state.game.die });
-  state.game.die = null;
-  return goOn();
-}
-
-const lastOwnPly = (game) => game.plies.findLastIndex((ply) => parseInt(ply.move) <= 6);
-
-// Back to the last own move, with the same roll.
-function undo() {
-  state.game.die = state.game.plies.splice(lastOwnPly(state.game))[0].die;
-  return goOn();
-}
-
-async function goOn() {
-  hasFailed = false;
-  await takeNextStep().catch((error) => {
-    hasFailed = true;
-    draw();
-    throw error;
+// Saves the game, and plays on until it is for the person to act.
+function goOn() {
+  [options, hint] = [[], null];
+  hinting.cancel();
+  if (!game) return turns.cancel();
+  turns.run(async (server) => {
+    games.save(game);
+    if (!outcomeOf(game) && !isOurTurn()) await computersTurn(server);
+    if (outcomeOf(game)) return review.start(game);
+    if (game.hasRolled) {
+      ({ moves: options } = await server.get("position", {
+        position: positionAfter(game),
+        die: currentDie(),
+      }));
+    }
+    onceDrawn(options.length ? `#place${options[0].from}` : "#roll", takeFreeFocus);
   });
 }
 
-async function takeNextStep() {
-  const [{ game }, now] = [state, ++epoch];
-  [options, hint, review] = [[], null, null];
-  draw();
-  if (!game) return;
-  const position = positionAfter(game);
-  if (game.plies.at(-1)?.winner) {
-    const report = await post("review", game);
-    if (now === epoch) review = report;
-  } else if (!parse(position).redToMove) {
-    game.die ??= roll();
-    draw();
-    const question = { position, die: game.die, player: state.player };
-    const [{ moves }, { move }] = await Promise.all([get("position", question), post("move", question), pause(PACE)]);
-    if (now === epoch) return makeMove(moves.find((option) => option.move === move));
-  } else if (game.die) {
-    const { moves } = await get("position", { position, die: game.die });
-    if (now === epoch) options = moves;
-  }
-  draw();
+// So that a whole game can be played with the keyboard.
+function takeFreeFocus(element) {
+  const isFree = document.activeElement.matches("body, :disabled, .square");
+  if (isFree) setTimeout(() => element.focus({ preventScroll: true }));
 }
 
-async function askForHint() {
-  const now = epoch;
-  const answer = await get("analyse", { position: positionAfter(state.game), die: state.game.die, seconds: 0.5 });
-  if (now === epoch) hint = answer;
-  draw();
-}
-
-function arranging() {
-  const levels = LEVELS.map(([player, name]) => [player, t(name)]);
-  return [
-    h("h2", {}, t("arrange")),
-    note(t("arrangeHelp")),
-    row(
-      button("book-setup", t("bookSetup"), async () => arrange(await drawnSetup(true))),
-      button("shuffle", t("shuffle"), () => arrange(shuffled())),
-    ),
-    field(t("difficulty"), select("level", levels, state.player, (player) => (state.player = player))),
-    row(primary("start", t("rollToStart"), begin)),
+async function computersTurn(server) {
+  rollDie();
+  games.save(game);
+  const question = { position: positionAfter(game), die: currentDie(), player: game.player };
+  const asked = [
+    server.get("position", question),
+    server.post("move", question),
+    server.pause(PACE),
   ];
+  const [{ moves }, { move }] = await server.after(Promise.all(asked));
+  addPly(moves.find((option) => option.move === move));
+  games.save(game);
 }
 
-function playing(game) {
-  const [last, isOurs] = [game.plies.at(-1), parse(positionAfter(game)).redToMove];
-  const rollOurs = () => ((game.die = roll()), goOn());
-  const prompt = last?.winner ? (last.winner === "red" ? "youWin" : "youLose") : !isOurs ? "thinking" : game.die ? "chooseMove" : "yourRoll";
-  const before = positionAfter(game, game.plies.length - 1);
-  return [
-    h("h2", { id: "status", "aria-live": "polite", "data-state": prompt }, game.die && dieFace(game.die), t(prompt)),
-    game.plies.length < 2 && note(t(game.rolls[0] > game.rolls[1] ? "youStart" : "itStarts", ...game.rolls)),
-    last && note(t("lastMove", last.die, moveName(before, last.move))),
-    row(
-      !last?.winner && button("roll", t("roll"), rollOurs, { class: "primary", disabled: prompt !== "yourRoll" }),
-      !last?.winner && button("hint", t("hint"), askForHint, { disabled: prompt !== "chooseMove" }),
-      hasFailed && primary("retry", t("retry"), () => (showFailure(null), goOn())),
-      button("undo", t("undo"), undo, { disabled: lastOwnPly(game) < 0 }),
-      button("new-game", t("newGame"), () => ((state.game = null), goOn())),
-    ),
-    hint && [headline(hint), note(t("bestMove", moveName(hint.position, hint.moves[0].move)))],
-    review && reviewPanel(review, "red"),
-  ];
-}
-
-function draw() {
-  const { game } = state;
-  sessionStorage.setItem("play", JSON.stringify(state));
-  if (game) picker.draw({ position: positionAfter(game), last: game.plies.at(-1), arrows: hint && arrows(hint) }, options);
-  else picker.draw({ position: startOf(state.setup, "", true), movable: HOME, selected });
-  const summary = h("summary", { onclick: () => (showsRules = Boolean(game) && !rules.open) }, t("rules"));
-  const rules = h("details", { open: !game || showsRules }, summary, h("ol", {}, t("ruleList").map((rule) => h("li", {}, rule))));
-  fill(panel, game ? playing(game) : arranging(), rules);
-  if (document.activeElement === document.body) {
-    document.querySelector(options.length ? `#place${options[0].from}` : "#roll:enabled")?.focus({ preventScroll: true });
-  }
-}
-
-export function open(main) {
-  fill(main, sideBySide(picker.board.element, panel));
+const thenGoOn = (change) => (argument) => {
+  change(argument);
   goOn();
-  return () => epoch++;
+};
+
+function undo() {
+  game.plies.splice(lastOwnPly());
+  game.hasRolled = true;
+}
+
+function askForHint() {
+  hinting.run(async (server) => {
+    hint = await server.get("analyse", {
+      position: positionAfter(game),
+      die: currentDie(),
+      seconds: 0.5,
+    });
+    picker.select(stepOf(hint.position, hint.moves[0].move).from);
+  });
+}
+
+function download() {
+  const names = { [game.side]: t("you"), [otherSide(game.side)]: `mustwin ${levelOf(game)}` };
+  const record = { ...game, ...names, began: new Date(+game.id) };
+  saving.run(async (server) => saveFile(...(await server.download("record", record))));
+}
+
+const added = (begun) => games.add({ plies: [], dice: [], hasRolled: false, ...begun });
+
+function show(shown) {
+  game = shown;
+  correctAddress("play", { game: game?.id ?? "new" });
+  goOn();
+}
+
+// The first release kept one game, for as long as its tab was open.
+function adoptUnversioned() {
+  const mark = new Store("sessionStorage", "play");
+  const { game: old, player } = (!mark.get() && JSON.parse(mark.unversioned())) || {};
+  if (!old) return;
+  mark.set("adopted");
+  const dice = [...old.plies.map((ply) => ply.die), old.die];
+  added({ ...old, side: "red", player, dice, hasRolled: Boolean(old.die) });
+}
+
+export function open(state) {
+  adoptUnversioned();
+  if (!state.position) return show(games.open(state));
+  game = null;
+  turns.run(async (server) => {
+    const { position, die, winner } = await server.get("position", state);
+    const begun = { start: position, side: moverOf(position), player: choices.player };
+    show(winner ? null : added({ ...begun, dice: [die], hasRolled: Boolean(die) }));
+  });
+}
+
+export function onStorage() {
+  if (games.isStale(game)) show(games.open({ game: game.id }));
+}
+
+function turn() {
+  const ours = game.hasRolled ? "chooseMove" : "yourRoll";
+  const state = turns.failure ? "halted" : isOurTurn() ? ours : "thinking";
+  return [
+    status(state, currentDie() && dieFace(currentDie())),
+    row(
+      primary("roll", t("roll"), thenGoOn(rollDie), { disabled: state !== "yourRoll" }),
+      button("hint", t("hint"), askForHint, { disabled: !options.length || hinting.isBusy }),
+      undoButton(),
+    ),
+    hinting.sign(),
+    hint && [
+      headline(hint),
+      h("p", { id: "hinted" }, t("bestMove"), moveLabel(hint.position, hint.moves[0].move)),
+    ],
+    game.rolls &&
+      game.plies.length < 2 &&
+      note(t(game.rolls[0] > game.rolls[1] ? "youStart" : "itStarts", ...game.rolls)),
+  ];
+}
+
+const undoButton = () =>
+  button("undo", t("undo"), thenGoOn(undo), { disabled: lastOwnPly() < 0, ...REPEATS });
+
+function playing() {
+  const outcome = outcomeOf(game);
+  const linkTo = (ply) => linkToStudy(game, ply);
+  const computer = `${t("computer")} · ${levelOf(game)}`;
+  return [
+    h(
+      "p",
+      { id: "players", class: "row" },
+      h("span", {}, sideLabel(game.side, t("you"))),
+      h("span", {}, sideLabel(otherSide(game.side), computer)),
+    ),
+    outcome ? gameEnding(outcome, t(outcome.winner === game.side ? "youWin" : "youLose")) : turn(),
+    outcome && review.render(game, { person: game.side, linkTo }),
+    folded(
+      "game",
+      t("moves"),
+      true,
+      moveList(game, linkTo),
+      row(
+        button("download", t("download"), download, { disabled: !game.start.match(/^[^/]{5}\//) }),
+        outcome && undoButton(),
+      ),
+    ),
+    games.newGameButton(outcome),
+  ];
+}
+
+function summary(past) {
+  const winner = outcomeOf(past)?.winner;
+  return [
+    levelOf(past),
+    past.plies.length,
+    winner ? (winner === past.side ? "won" : "lost") : "underWay",
+  ];
+}
+
+export function render() {
+  const rules = folded(
+    "rules",
+    t("rules"),
+    !game,
+    h(
+      "ol",
+      {},
+      t("ruleList").map((rule) => h("li", {}, rule)),
+    ),
+  );
+  if (!game) {
+    const begin = (begun) => go("play", { game: added(begun).id });
+    return sideBySide(setupBoard(), setupPanel(begin), games.list(summary), rules);
+  }
+  const best = hint && arrows(hint).slice(0, 1);
+  const scene = { position: positionAfter(game), last: game.plies.at(-1), arrows: best };
+  return sideBySide(
+    picker.render(scene, options, thenGoOn(addPly)),
+    playing(),
+    games.list(summary),
+    rules,
+  );
 }

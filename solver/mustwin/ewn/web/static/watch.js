@@ -1,95 +1,181 @@
 // The games of `ewn match`, `ewn tournament` and `ewn serve`, and a person's seat in them.
 
-import { setGames } from "./analyse.js";
-import { get, pause, post, showFailure } from "./api.js";
+import { go } from "./address.js";
 import { dieFace } from "./board.js";
-import { field, fill, h, note, select, sideBySide, table } from "./dom.js";
-import { MovePicker } from "./move-picker.js";
-import { analysisLink, moveName, positionAfter, startOf } from "./notation.js";
+import { button, field, note, primary, row, select, sideBySide, status } from "./controls.js";
+import { h } from "./dom.js";
+import { gameEnding, outcomeOf, reasonText, sideLabel } from "./game-text.js";
 import { t } from "./language.js";
+import { MovePicker } from "./move-picker.js";
+import { EMPTY, moverOf, positionAfter } from "./notation.js";
+import { Store } from "./storage.js";
+import { Task } from "./tasks.js";
+import { bracket, champion, finishedGames, standings } from "./watch-results.js";
 
 const POLL_MILLISECONDS = 200;
+const EXAMPLES =
+  "ewn match best uct --watch\newn tournament best race uct --watch\newn serve --player human";
 
-const [chooser, details] = [h("div"), h("div")];
-const picker = new MovePicker(answer);
-let [runs, chosenRun, seatedRun, chosenPair, answered] = [[], null, null, null, null];
-let [shown, listed] = [null, null]; // As text, so that only a change is drawn.
+const [polling, answering, picker] = [new Task(), new Task(), new MovePicker()];
+const storedSeat = new Store("sessionStorage", "seat");
+let runs = null; // All but `run` come without their games.
+let run = null;
+let chosen = {}; // The `run` and the `pair` that the address names.
+let answered = null;
+// The person's `run` and `name`, and the last game whose end they have `seen`.
+let seat = storedSeat.get();
 
-const currentRun = () =>
-  runs.find((run) => run.id === chosenRun) ?? runs.find((run) => run.id === seatedRun && run.is_running) ?? runs.find((run) => run.is_running) ?? runs[0];
 const pairOf = (game) => [game.red, game.blue].sort().join(" – ");
-const questionOf = (run) => (run.question && answered !== `${run.id} ${run.question.number}` ? run.question : null);
+const questionKey = () => `${run.id} ${run.question.number}`;
+const askingGame = () => run.playing.find((game) => positionAfter(game) === run.question?.position);
 
-async function answer({ move }) {
-  const { id, question } = currentRun();
-  await post("watch", { run: id, question: question.number, move });
-  answered = `${id} ${question.number}`;
-  draw();
-}
-
-function currentGame(run) {
-  const asking = run.playing.find((game) => positionAfter(game) === run.question?.position);
-  return asking ?? run.playing.find((game) => pairOf(game) === chosenPair) ?? run.playing[0] ?? run.finished[0];
-}
-
-function finishedRow(game) {
-  const title = `${game.number}. ${game.red} – ${game.blue}${game.is_knockout ? ` (${t("knockout")})` : ""}`;
-  return [
-    h("a", { href: analysisLink(game.start), onclick: () => setGames([game]) }, title),
-    game[game.winner],
-    `${t(game.reason) ?? game.reason}${game.detail && `: ${game.detail}`}`,
-  ];
-}
-
-function description(run, game) {
-  const [last, question] = [game?.plies.at(-1), questionOf(run)];
-  const standings = run.standings.map((row) => [row.name, row.games, row.wins, row.forfeits]);
-  return [
-    game ? h("h2", { id: "players" }, `● ${game.red}  –  ■ ${game.blue}`) : note(t("waiting")),
-    question && h("h2", { id: "status", "data-state": "chooseMove" }, dieFace(question.die), t("chooseMove")),
-    last && note(t("lastMove", last.die, moveName(positionAfter(game, game.plies.length - 1), last.move))),
-    standings.length > 0 && table("standings", ["player", "games", "wins", "forfeits"].map((name) => t(name)), standings),
-    run.finished.length > 0 && table("finished", ["game", "winner", "endedBy"].map((name) => t(name)), run.finished.map(finishedRow)),
-  ];
-}
-
-function drawChooser(run, game) {
-  const titles = runs.map((each) => [each.id, `${each.command} ${each.id.slice(11, 19).replaceAll("-", ":")} · ${t(each.is_running ? "live" : "ended")}`]);
-  const pairs = run?.playing.length > 1 ? run.playing.map(pairOf).sort().map((pair) => [pair, pair]) : [];
-  const text = JSON.stringify([titles, pairs, run?.id]);
-  if (text === listed) return;
-  listed = text;
-  fill(
-    chooser,
-    run && field(t("run"), select("run", titles, run.id, (id) => ((chosenRun = id), draw()))),
-    pairs.length > 0 && field(t("game"), select("pair", pairs, pairOf(game), (pair) => ((chosenPair = pair), draw()))),
+// Unless one is chosen: the run that waits for the person, or else the newest that is live.
+function wantedRun() {
+  const among = (isWanted) => runs.find(isWanted);
+  return (
+    among(({ id }) => id === chosen.run) ??
+    among(({ question }) => question) ??
+    among(({ id, is_running }) => id === seat?.run && is_running) ??
+    among(({ is_running }) => is_running) ??
+    runs[0]
   );
 }
 
-function draw() {
-  seatedRun = runs.find((each) => each.question)?.id ?? seatedRun;
-  const run = currentRun();
-  const game = run && currentGame(run);
-  const scene = game ? { position: positionAfter(game), last: game.plies.at(-1) } : { position: startOf("", "", true) };
-  picker.draw(scene, (run && questionOf(run)?.moves) ?? []);
-  drawChooser(run, game);
-  const examples = "ewn match best uct --watch\newn tournament best race uct --watch\newn serve --player human";
-  fill(details, run ? description(run, game) : [h("h2", {}, t("nothingToWatch")), note(t("watchHelp")), h("pre", {}, examples)]);
+// It stays on the board until the person goes on. They have no clock.
+function unseenEnding() {
+  const isOwn = (game) => game.number > seat.seen && [game.red, game.blue].includes(seat.name);
+  return seat?.run === run.id ? run.finished.findLast(isOwn) : null;
 }
 
-export function open(main) {
-  let isOpen = true;
-  [shown, listed] = [null, null];
-  fill(main, sideBySide(picker.board.element, h("section", { class: "panel" }, chooser, details)));
-  (async () => {
-    for (let hasFailed = false; isOpen; await pause(POLL_MILLISECONDS)) {
-      const reply = await get("watch").catch(showFailure);
-      if (reply && hasFailed) showFailure(null);
-      hasFailed = !reply;
-      if (!reply || JSON.stringify(reply) === shown) continue;
-      [runs, shown] = [reply.runs, JSON.stringify(reply)];
-      draw();
+function noteSeat(changes) {
+  seat = { ...seat, ...changes };
+  storedSeat.set(seat);
+}
+
+async function poll(server) {
+  for (let only = run?.id ?? "none"; ; only = wantedRun()?.id ?? "none") {
+    ({ runs } = await server.get("watch", { only }));
+    if (runs.length && wantedRun().id !== only) continue;
+    run = wantedRun();
+    if (run && askingGame() && !unseenEnding()) {
+      const name = askingGame()[moverOf(run.question.position)];
+      noteSeat({ run: run.id, name, seen: run.finished[0]?.number ?? 0 });
     }
-  })();
-  return () => (isOpen = false);
+    await server.pause(POLL_MILLISECONDS);
+  }
+}
+
+export function open(state) {
+  chosen = state;
+  polling.run(poll);
+}
+
+function answer({ move }) {
+  const reply = { run: run.id, question: run.question.number, move };
+  answered = questionKey();
+  const send = (server) =>
+    server.post("watch", reply).catch((error) => {
+      answered = null;
+      throw error;
+    });
+  answering.run(send, () => {}); // After a failure, the question is simply open again.
+}
+
+function shownGame() {
+  const { playing, finished } = run;
+  return (
+    unseenEnding() ??
+    askingGame() ??
+    playing.find((game) => pairOf(game) === chosen.pair) ??
+    playing[0] ??
+    finished[0]
+  );
+}
+
+const stateOf = ({ is_running, ending }) => (is_running ? "live" : (ending ?? "ended"));
+
+function chooser(game) {
+  const title = (each) =>
+    `${each.command} ${each.id.slice(11, 19).replaceAll("-", ":")} · ${t(stateOf(each))}`;
+  const titles = [["", t("newestRun")], ...runs.map((each) => [each.id, title(each)])];
+  const pairs = run.playing
+    .map(pairOf)
+    .sort()
+    .map((pair) => [pair, pair]);
+  const known = runs.some(({ id }) => id === chosen.run) ? chosen.run : "";
+  const fillScreen = () =>
+    document.fullscreenElement
+      ? document.exitFullscreen()
+      : document.querySelector("main").requestFullscreen();
+  return row(
+    field(
+      t("run"),
+      select("run", titles, known, (id) => go("watch", { run: id })),
+    ),
+    pairs.length > 1 &&
+      field(
+        t("game"),
+        select("pair", pairs, pairOf(game), (pair) => go("watch", { ...chosen, pair })),
+      ),
+    document.fullscreenEnabled && button("full-screen", t("fullScreen"), fillScreen),
+    h("span", { id: "run-state", class: `badge ${stateOf(run)}` }, title(run)),
+  );
+}
+
+function gameState(game, question) {
+  const outcome = game.winner ? game : outcomeOf(game);
+  const [previous] = run.finished;
+  if (question) return status("chooseMove", dieFace(question.die));
+  if (!outcome)
+    return (
+      previous &&
+      note(t("winsGame", previous[previous.winner], previous.number), " ", reasonText(previous))
+    );
+  const goOn =
+    unseenEnding() &&
+    run.is_running &&
+    row(primary("next-game", t("nextGame"), () => noteSeat({ seen: game.number })));
+  return gameEnding(outcome, t("wins", game[outcome.winner]), goOn);
+}
+
+export function render() {
+  if (!run) {
+    const help = [h("h2", {}, t("nothingToWatch")), note(t("watchHelp")), h("pre", {}, EXAMPLES)];
+    return sideBySide(
+      picker.render({ position: EMPTY }, []),
+      runs ? help : polling.sign(t("loading")),
+    );
+  }
+  const game = shownGame();
+  const question =
+    run.question && answered !== questionKey() && !unseenEnding() ? run.question : null;
+  const scene = {
+    position: question?.position ?? (game ? positionAfter(game) : EMPTY),
+    last: game?.plies.at(-1),
+  };
+  const players =
+    game &&
+    h(
+      "h2",
+      { id: "players" },
+      ["red", "blue"].map((side) => h("span", {}, sideLabel(side, game[side]))),
+    );
+  const state = h(
+    "div",
+    { id: "game-state" },
+    game ? gameState(game, question) : run.is_running && note(t("waiting")),
+  );
+  // A seated person must see the die, and an audience the standings.
+  const isSeated = seat?.run === run.id;
+  return sideBySide(
+    [players, picker.render(scene, question?.moves ?? [], answer), !isSeated && state],
+    isSeated && state,
+    chooser(game),
+    ["interrupted", "failed"].includes(run.ending) &&
+      h("p", { class: "callout bad" }, t(`${run.ending}Run`)),
+    champion(run),
+    bracket(run),
+    standings(run),
+    finishedGames(run),
+  );
 }

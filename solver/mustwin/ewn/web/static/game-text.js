@@ -1,0 +1,61 @@
+// Sides, moves and the end of a game, as every view shows them.
+
+import { ending } from "./controls.js";
+import { h } from "./dom.js";
+import { t, translated } from "./language.js";
+import { colourOf, MARKS, moveParts, otherSide, parse, positionAfter } from "./notation.js";
+
+export const sideLabel = (side, name = t(side)) => [
+  h("span", { class: side }, MARKS[side]),
+  " ",
+  name,
+];
+
+export function moveLabel(position, move) {
+  const [stone, step] = moveParts(position, move);
+  return h(
+    "span",
+    { class: "move" },
+    h("b", { class: colourOf(Number.parseInt(move, 10)) }, stone),
+    " ",
+    step,
+  );
+}
+
+export const rolledMove = (position, dice, move) => [
+  dice && h("span", { class: "rolled", title: t("die") }, dice),
+  moveLabel(position, move),
+];
+
+// `linkTo` gives the attributes of the link to the position before a ply.
+export function moveList(game, linkTo = null) {
+  const entry = ({ die, move }, ply) => {
+    const text = [h("small", {}, `${ply + 1}. `), rolledMove(positionAfter(game, ply), die, move)];
+    return linkTo ? h("a", linkTo(ply), text) : h("span", { class: "step" }, text);
+  };
+  return h("div", { id: "moves", class: "line" }, game.plies.map(entry));
+}
+
+// How a game ended on the board, from its last position.
+export function outcomeOn(position, winner) {
+  const { cells } = parse(position);
+  const onGoal = winner === "red" ? cells.at(-1) : cells[0];
+  return { winner, reason: onGoal && colourOf(onGoal) === winner ? "goal" : "all captured" };
+}
+
+export function outcomeOf(game) {
+  const last = game.plies.at(-1);
+  return last?.winner ? outcomeOn(last.after, last.winner) : null;
+}
+
+// Unless a game was won on the board or by a ruling, its loser has forfeited it.
+export function reasonText({ winner, reason, detail }) {
+  const onBoard = { goal: "byGoal", "all captured": "byCapture", ruling: "byRuling" }[reason];
+  if (onBoard) return t(onBoard, t(winner));
+  const forfeit = t("byForfeit", t(otherSide(winner)), t(reason) ?? reason);
+  return detail ? `${forfeit} ${translated(`It ${detail}.`)}` : forfeit;
+}
+
+export function gameEnding(outcome, verdict = t("wins", t(outcome.winner)), ...more) {
+  return ending(h("span", {}, sideLabel(outcome.winner, verdict)), reasonText(outcome), more);
+}

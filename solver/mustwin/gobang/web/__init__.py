@@ -1,0 +1,1 @@
+"""Gobang's routes and views for the web server. `cli` uses `routes`."""

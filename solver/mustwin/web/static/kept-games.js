@@ -1,0 +1,91 @@
+// The games that a person has played here. Each is saved at every move, under a key of its own, so
+// that neither a closed tab nor a second one loses any. Its `id` is the time at which it began.
+
+import { addressOf, go } from "./address.js";
+import { button, folded, note, primary, row, table } from "./controls.js";
+import { h } from "./dom.js";
+import { language, t } from "./language.js";
+import { Store } from "./storage.js";
+
+const MOST_GAMES = 300;
+
+export class KeptGames {
+  #games;
+  #current;
+  #listed = null;
+  #isAsking = false;
+
+  constructor(name) {
+    this.#games = new Store("localStorage", `${name}-game`);
+    this.#current = new Store("localStorage", `${name}-current`);
+  }
+
+  get current() {
+    return this.#games.get(this.#current.get() ?? "");
+  }
+
+  // The game that an address of the view "play" names, if any. Without a name, the current one.
+  open({ game: id }) {
+    this.#listed = null;
+    this.#isAsking = false;
+    if (id) this.#current.set(id);
+    return this.current;
+  }
+
+  add(game) {
+    const id = `${Date.now()}`;
+    for (const old of this.#games.keys().slice(0, 1 - MOST_GAMES)) this.#games.remove(old);
+    this.#current.set(id);
+    return this.save({ ...game, id });
+  }
+
+  save(game) {
+    this.#games.set(game, game.id);
+    this.#listed = null;
+    this.#isAsking = false;
+    return game;
+  }
+
+  // Whether another tab has moved in it.
+  isStale(game) {
+    const saved = game && this.#games.get(game.id);
+    return Boolean(saved) && JSON.stringify(saved) !== JSON.stringify(game);
+  }
+
+  newGameButton(isOver) {
+    const leave = () => go("play", { game: "new" });
+    const ask = (isAsking) => () => {
+      this.#isAsking = isAsking;
+    };
+    if (!this.#isAsking) return row(button("new-game", t("newGame"), isOver ? leave : ask(true)));
+    return [
+      note(t("leaveGame")),
+      row(button("stay", t("stay"), ask(false)), primary("leave", t("newGame"), leave)),
+    ];
+  }
+
+  // `describe` gives a game's opponent, its number of moves, and the name of its result.
+  list(describe) {
+    this.#listed ??= this.#games
+      .keys()
+      .reverse()
+      .map((id) => this.#games.get(id))
+      .filter(Boolean);
+    const rows = this.#listed.map((game) => {
+      const began = new Date(+game.id).toLocaleString(language, {
+        dateStyle: "medium",
+        timeStyle: "short",
+      });
+      const [opponent, moves, result] = describe(game);
+      return [
+        h("a", { href: addressOf("play", { game: game.id }) }, began),
+        opponent,
+        moves,
+        t(result),
+      ];
+    });
+    const headings = ["began", "opponent", "moves", "result"].map((name) => t(name));
+    const title = `${t("pastGames")} (${rows.length})`;
+    return rows.length > 0 && folded("past", title, false, table("past-games", headings, rows));
+  }
+}
