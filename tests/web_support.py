@@ -1,4 +1,4 @@
-"""A real `ewn web`, in a process of its own."""
+"""A real `ewn web` or `gobang web`, in a process of its own."""
 
 import re
 
@@ -6,12 +6,15 @@ from support import EWN, start
 
 
 class Server:
-    def __init__(self, tables, state):
+    def __init__(self, tables, state, program=EWN):
         self.environment = {"EWN_TABLES": str(tables), "EWN_STATE": str(state)}
-        self._start(port=0)
+        self._program, self.port = program, 0
+        self.start()
 
-    def _start(self, port):
-        self._process = start(*EWN, "web", "--port", port, env=self.environment, stderr=None)
+    def start(self):
+        """After `kill`, on the same port."""
+        command = (*self._program, "web", "--port", self.port)
+        self._process = start(*command, env=self.environment, stderr=None)
         self.url, self.port = re.search(
             r"(http://\S+:(\d+))/", self._process.stdout.readline()
         ).groups()
@@ -19,7 +22,3 @@ class Server:
     def kill(self):
         self._process.kill()
         self._process.communicate()
-
-    def restart(self):
-        self.kill()
-        self._start(self.port)

@@ -1,6 +1,8 @@
 """Values of positions: the same objects that the commands print."""
 
 import contextlib
+import functools
+import threading
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
@@ -12,20 +14,24 @@ from mustwin.ewn.opening.game_value import advice_with_interval
 from mustwin.ewn.records.views import move_view
 from mustwin.ewn.rules.position import Position, read_position, require_unfinished
 from mustwin.ewn.rules.setups import read_setup
+from mustwin.ewn.sampling.draws import Draws
+from mustwin.ewn.sampling.interval import Bounder, Goal
 from mustwin.ewn.sampling.interval import bound as bound_position
-from mustwin.ewn.search.root import check_depth
+from mustwin.ewn.search.root import Root, check_depth
+from mustwin.ewn.search.solver import DEFAULT_MEMORY
 from mustwin.ewn.search.solver import solve as solve_position
 from mustwin.ewn.search.tie_breaks import in_playing_order
 from mustwin.ewn.web.services import Services
 from mustwin.web.searches import MOST_SECONDS, searching
 
 _SECONDS_FOR_A_LINE = 0.3
+_SAMPLES_KEPT = 32
 
 Seconds = Annotated[float, Query(gt=0, le=MOST_SECONDS)]
 
 
 def answer_routes(services: Services) -> APIRouter:
-    routes = APIRouter()
+    routes, sampling = APIRouter(), threading.Lock()
 
     @routes.get("/probe")
     def probe(position: str, die: int | None = None) -> dict[str, Any]:
@@ -92,6 +98,22 @@ def answer_routes(services: Services) -> APIRouter:
                 position, die, tables=services.tables, seed=seed, **limits, **method
             )
         return found.to_dict()
+
+    @functools.lru_cache(_SAMPLES_KEPT)
+    def draws_of(position: Position, die: int | None) -> Draws:
+        return Draws(None, None)
+
+    @routes.get("/narrow", include_in_schema=False)
+    def narrow(
+        position: str, seconds: Seconds, die: int | None = None, solve: bool = False
+    ) -> dict[str, Any]:
+        """As /bound, but it goes on from its earlier draws, so each call gives a narrower one."""
+        parsed, die = read_position(position, die)
+        require_unfinished(parsed)
+        root, goal = Root(parsed, die), Goal(seconds=seconds)
+        with searching(), sampling:
+            bounder = Bounder(root, goal, draws_of(parsed, die), services.tables, None)
+            return bounder.run(DEFAULT_MEMORY if solve else None).to_dict()
 
     @routes.get("/heatmap")
     def heatmap(

@@ -9,7 +9,7 @@ def rounds_of(summary: dict[str, Any]) -> list[list[dict[str, Any]]]:
 
     if not summary["knockout"]:
         return []
-    names, top = [row["name"] for row in summary["standings"]], summary.get("top", 0)
+    names, top = [row["name"] for row in summary["standings"]], summary["top"]
     places = [names[rank] if rank < top else None for rank in bracket(top)]
     rounds: list[list[dict[str, Any]]] = []
     while len(places) > 1:

@@ -179,7 +179,8 @@ def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
                     feed.update(playing=[], question=None)
                 # The first release wrote none of these.
                 usual = {"ending": None, "games": len(feed["finished"]), "bracket": []}
-                feeds.append(usual | feed | {"id": path.stem})
+                if feed["is_running"] or feed["finished"]:
+                    feeds.append(usual | feed | {"id": path.stem})
     return feeds
 
 

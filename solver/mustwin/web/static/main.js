@@ -1,5 +1,5 @@
 // Shows the view that the address names, of those in the game's views.js. A view has:
-//   open(state)   for each address of it, with that address's state
+//   open(state)   for each address of it; a second argument names the view that was shown before
 //   render()      its description, from the state in its module
 //   onKey(event)  optional, for keys outside any field
 //   onStorage()   optional, when another tab has stored something
@@ -18,8 +18,8 @@ function route() {
   const name = Object.hasOwn(VIEWS, view) ? view : Object.keys(VIEWS)[0];
   if (name === shown) clearRefusals();
   else cancelTasks();
+  VIEWS[name].open(state, shown);
   shown = name;
-  VIEWS[name].open(state);
   redraw();
 }
 

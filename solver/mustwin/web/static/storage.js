@@ -2,7 +2,7 @@
 
 const VERSION = "v1";
 
-// The browser may be full, or forbid storing. The page then works without.
+// The browser may be full, or forbid storing. What it refuses lasts until a reload.
 function attempt(action) {
   try {
     return action();
@@ -15,6 +15,7 @@ export class Store {
   #area;
   #name;
   #prefix;
+  #refused = new Map();
 
   // `area` is "localStorage", or "sessionStorage" for what ends with the tab.
   constructor(area, name) {
@@ -24,11 +25,15 @@ export class Store {
   }
 
   get(key = "") {
-    return attempt(() => JSON.parse(this.#area.getItem(this.#prefix + key)));
+    return attempt(() => JSON.parse(this.#refused.get(key) ?? this.#area.getItem(this.#prefix + key)));
   }
 
   set(value, key = "") {
-    attempt(() => this.#area.setItem(this.#prefix + key, JSON.stringify(value)));
+    this.#refused.set(key, JSON.stringify(value));
+    attempt(() => {
+      this.#area.setItem(this.#prefix + key, this.#refused.get(key));
+      this.#refused.delete(key);
+    });
   }
 
   remove(key = "") {

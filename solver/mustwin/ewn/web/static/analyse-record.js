@@ -1,7 +1,7 @@
 // Analyse's record, and its tree of moves.
 
 import { canGoBack } from "./address.js";
-import { button, field, fileButton, REPEATS, row, select, stepper } from "./controls.js";
+import { button, field, fileButton, folded, REPEATS, row, select, stepper } from "./controls.js";
 import { h } from "./dom.js";
 import { rolledMove } from "./game-text.js";
 import { t, translated } from "./language.js";
@@ -100,6 +100,11 @@ function encodingChoice() {
   return field(t("encoding"), select("encoding", options, encoding, choose));
 }
 
+function isInRecord(position) {
+  const start = study.recordedGame()?.start;
+  return Boolean(start) && study.rootOf(position) === study.rootOf(start);
+}
+
 export function recordPanel(position, show) {
   const [{ games, number }, game] = [study.record, study.recordedGame()];
   const titles = games.map((each, n) => [
@@ -110,14 +115,14 @@ export function recordPanel(position, show) {
     document.activeElement.blur(); // The arrow keys are for the moves.
     chooseGame(games, chosen, show);
   };
-  const isElsewhere = game?.start && study.rootOf(position) !== study.rootOf(game.start);
+  const isHere = isInRecord(position);
   return [
     row(
       fileButton("record", t("loadRecord"), (file) => load(file, show)),
       isEncodingInDoubt && encodingChoice(),
       game && select("game", titles, number, choose, { "aria-label": t("game") }),
-      isElsewhere && button("to-record", t("toRecord"), () => choose(number)),
-      game?.plies?.length > 0 && button("review", t("review"), () => review.start(game, true)),
+      game?.start && !isHere && button("to-record", t("toRecord"), () => choose(number)),
+      isHere && game.plies.length > 0 && button("review", t("review"), () => review.start(game, true)),
       game && button("close-record", t("closeRecord"), () => study.setRecord([])),
     ),
     loading.sign(t("loading")),
@@ -135,8 +140,7 @@ export function reviewPanel(position, show) {
       show(positionAfter(game, ply), game.plies[ply].die);
     },
   });
-  return (
-    game?.plies &&
-    review.render(game, { person: game.side, linkTo, current: playedFrom(position)?.number - 1 })
-  );
+  if (!isInRecord(position) || !review.has(game)) return null;
+  const current = playedFrom(position)?.number - 1;
+  return folded("reviewing", t("review"), true, review.render(game, { person: game.side, linkTo, current }));
 }

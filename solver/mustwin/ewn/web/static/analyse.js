@@ -9,8 +9,7 @@ import {
   reviewPanel,
   stepsFrom,
 } from "./analyse-record.js";
-import { arrows, grid, headline, kindOf, principalLine } from "./answer.js";
-import { Refusal } from "./api.js";
+import { arrows, grid, headline, principalLine } from "./answer.js";
 import { board, stoneName } from "./board.js";
 import {
   button,
@@ -36,10 +35,11 @@ import { Task } from "./tasks.js";
 const EXAMPLE = "...../.2.../..5.c/...a./...e. r";
 const STANDARD_FORM =
   /^((?:[.1-6a-f]{3}\/){2}.{3}|(?:[.1-6a-f]{4}\/){3}.{4}|(?:[.1-6a-f]{5}\/){4}.{5}) [rb]$/;
-const [QUICK_SECONDS, LEAST_HEAT_SECONDS, SAMPLING_SECONDS] = [0.05, 0.3, 10];
+const [QUICK_SECONDS, LEAST_HEAT_SECONDS] = [0.05, 0.3];
+const [SAMPLING_SECONDS, SAMPLING_ROUNDS, NARROW_ENOUGH] = [5, 12, 0.01];
 const USUAL_SECONDS = [0.2, 1, 3, 10];
 
-const last = new Store("sessionStorage", "analysed"); // Its state, and Play's position at the time.
+const last = new Store("sessionStorage", "analysed");
 const [valuing, pasting, sampling] = [new Task(), new Task(), new Task()];
 const typed = { position: "" };
 let state = { position: EMPTY, die: null, seconds: 1, heat: null };
@@ -91,15 +91,10 @@ function playLine(steps) {
 // A quick answer first, so that the board never waits for a long search.
 async function value(server) {
   const { position, die, seconds, heat } = state;
-  const mapIn = async (time) =>
-    heat &&
-    (
-      await server.get("heatmap", {
-        position,
-        stone: heat,
-        seconds: Math.max(time, LEAST_HEAT_SECONDS),
-      })
-    ).cells;
+  const mapIn = async (time) => {
+    const query = { position, stone: heat, seconds: Math.max(time, LEAST_HEAT_SECONDS) };
+    return heat && (await server.get("heatmap", query)).cells;
+  };
   found.answer = await server.get("analyse", { position, die, seconds: QUICK_SECONDS });
   found.heat = await mapIn(QUICK_SECONDS);
   await server.pause(250); // Someone who steps through a game needs no more.
@@ -110,20 +105,22 @@ async function value(server) {
   if (found.heat?.some((cell) => cell && !cell.bounds)) found.heat = await mapIn(seconds);
 }
 
+// The server keeps the draws, so each round narrows the interval. It is valid after any of them.
 function narrow() {
+  const query = { position: state.position, die: state.die, seconds: SAMPLING_SECONDS };
   sampling.run(async (server) => {
-    found.sample = await server.get("bound", {
-      position: state.position,
-      die: state.die,
-      seconds: SAMPLING_SECONDS,
-    });
+    for (let round = 0; round < SAMPLING_ROUNDS; round++) {
+      found.sample = await server.get("narrow", { ...query, solve: !found.sample });
+      const [low, high] = found.sample.interval;
+      if (high - low <= NARROW_ENOUGH) return;
+    }
   });
 }
 
-// Without a position in the address: Play's game if it has gone on, else the last position.
-function usualState() {
-  const [game, { state: earlier, seen } = {}] = [games.current, last.get() ?? undefined];
-  if (!game || positionAfter(game) === seen) return earlier ?? { position: EXAMPLE };
+// For an address without a position.
+function usualState(previousView) {
+  const [game, earlier] = [games.current, last.get()];
+  if (!game || (earlier && previousView !== "play")) return earlier ?? { position: EXAMPLE };
   setRecord([game]);
   const die = game.hasRolled ? game.dice[game.plies.length] : null;
   return { ...earlier, position: positionAfter(game), die };
@@ -139,8 +136,8 @@ function settle(position, die, { seconds, heat }) {
   typed.position = position;
 }
 
-export function open(address) {
-  const wanted = address.position ? address : usualState();
+export function open(address, previousView) {
+  const wanted = address.position ? address : usualState(previousView);
   [found, selected] = [{}, null];
   sampling.cancel();
   pasting.cancel();
@@ -153,7 +150,7 @@ export function open(address) {
     settle(position, die, wanted);
     typed.position = draft || position;
     correctAddress("analyse", state);
-    last.set({ state, seen: games.current && positionAfter(games.current) });
+    last.set(state);
     found = { winner, moves };
     if (!winner) await value(server);
   });
@@ -161,8 +158,9 @@ export function open(address) {
 
 export const onKey = (event) => stepByKey(event, stepsFrom(state.position, show));
 
-// A sample values the moves only if there is a die.
-const movesAnswer = () => (found.sample?.moves.length ? found.sample : found.answer);
+// Sampling solves the position if that is cheaper.
+const bestAnswer = () => (found.sample?.bounds && !found.answer.bounds ? found.sample : found.answer);
+const interval = () => (bestAnswer().bounds ? null : found.sample);
 
 function stage() {
   const { position } = state;
@@ -172,7 +170,7 @@ function stage() {
   const played = playedFrom(position);
   const marks = [
     ...(played ? [{ ...played, kind: "played", isBest: true }] : []),
-    ...(found.answer && !found.heat ? arrows(movesAnswer()) : []),
+    ...(found.answer && !found.heat ? arrows(bestAnswer()) : []),
   ];
   const scene = { position, hasTray: true, movable, selected, heat: found.heat, arrows: marks };
   return [board({ ...scene, onPick: pick, onDrop: relocate }), note(t("editHelp"))];
@@ -211,49 +209,49 @@ function controls() {
   ];
 }
 
-function results() {
-  const { winner, answer, sample, heat } = found;
-  if (winner) return gameEnding(outcomeOn(state.position, winner));
-  if (!answer)
-    return (
-      valuing.sign() ||
-      note(t(valuing.failure && !(valuing.failure instanceof Refusal) ? "halted" : "noPosition"))
-    );
-  const isEstimate = kindOf(answer) === "estimated";
-  const canNarrow = isEstimate && !sample && !sampling.isBusy;
+function narrowing() {
+  const stop = button("stop", t("stop"), () => sampling.cancel());
+  const start = button("narrow", t(found.sample ? "narrowFurther" : "narrow"), narrow);
+  return [sampling.isBusy ? stop : start, sampling.sign(t("sampling"))];
+}
+
+function verdict() {
+  if (found.winner) return gameEnding(outcomeOn(state.position, found.winner));
+  if (!found.answer) return valuing.sign() || note(t("noValue"));
+  const isEstimate = !bestAnswer().bounds;
   return [
-    headline(isEstimate && sample ? sample : answer),
+    headline(bestAnswer()),
+    interval() && [headline(interval(), "interval"), note(t("sampleKey", 100 * interval().confidence))],
     h(
       "div",
       { id: "progress", class: "row" },
-      canNarrow && button("narrow", t("narrow"), narrow),
-      sampling.sign(t("sampling", SAMPLING_SECONDS)),
-      (isEstimate || heat) && valuing.sign(t("deepening", state.seconds)),
-      isEstimate &&
-        sample &&
-        kindOf(sample) === "sampled" &&
-        note(t("sampleKey", 100 * sample.confidence)),
-      h(
-        "a",
-        { id: "play-from", href: addressOf("play", { position: state.position, die: state.die }) },
-        t("playFromHere"),
-      ),
+      isEstimate && narrowing(),
+      (isEstimate || found.heat) && valuing.sign(t("deepening", state.seconds)),
     ),
-    grid(isEstimate ? movesAnswer() : answer, playOn, playedFrom(state.position)?.move),
-    note(t(heat ? "heatKey" : "answerKey")),
-    answer.line && principalLine(answer.line, playLine),
   ];
 }
 
+function moves() {
+  const { position, die } = state;
+  return [
+    grid(bestAnswer(), interval(), playOn, playedFrom(position)?.move),
+    note(t(found.heat ? "heatKey" : "answerKey")),
+    found.answer.line && principalLine(found.answer.line, playLine),
+    row(h("a", { id: "play-from", href: addressOf("play", { position, die }) }, t("playFromHere"))),
+  ];
+}
+
+// What is clicked again and again stands above all that changes its height.
 export function render() {
   const { position } = state;
   return sideBySide(
     stage(),
+    h("div", { id: "verdict" }, verdict()),
     controls(),
     recordPanel(position, show),
     navigation(position, show),
     moveTree(position, show),
     reviewPanel(position, show),
-    h("div", { id: "results" }, results()),
+    h("div", { id: "results" }, found.answer && moves()),
   );
 }

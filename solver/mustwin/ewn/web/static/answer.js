@@ -7,16 +7,15 @@ import { t } from "./language.js";
 import { DICE, moverOf, percent, stepOf } from "./notation.js";
 
 // Each kind has a look of its own: 41.2%, 40.1–42.5% and ≈41.2%.
-export function kindOf({ source, bounds }) {
+function kindOf({ source, bounds }) {
   if (source === "sampled") return "sampled";
   return bounds ? "exact" : "estimated";
 }
 
-function chance({ value, interval }, kind, decimals = 1) {
-  if (kind !== "sampled") return percent(value, kind === "exact", decimals);
-  const [[low, high], scale] = [interval, 10 ** decimals];
-  const ends = [Math.floor(100 * scale * low), Math.ceil(100 * scale * high)]; // Never narrower.
-  return `${ends.map((end) => (end / scale).toFixed(decimals)).join("–")}%`;
+function chance({ value, interval }, kind) {
+  if (kind !== "sampled") return percent(value, kind === "exact");
+  const ends = [Math.floor(1000 * interval[0]), Math.ceil(1000 * interval[1])]; // Never narrower.
+  return `${ends.map((end) => (end / 10).toFixed(1)).join("–")}%`;
 }
 
 // Moves of the same value are equally good, whichever of them an answer lists first.
@@ -24,7 +23,7 @@ const isBest = (answer, option, die) =>
   option.dice.includes(die) &&
   option.value >= answer.moves.find(({ dice }) => dice.includes(die)).value;
 
-export function headline(answer) {
+export function headline(answer, id = "value") {
   const [side, kind] = [t(moverOf(answer.position)), kindOf(answer)];
   const trust = {
     exact: () => t("exact", t(answer.source)),
@@ -33,15 +32,18 @@ export function headline(answer) {
   }[kind]();
   return h(
     "p",
-    { id: "value", class: "headline", "data-kind": kind },
+    { id, class: "headline", "data-kind": kind },
     h("strong", { class: kind }, chance(answer, kind)),
     h("span", {}, answer.die ? t("winsAfter", side, answer.die) : t("winsToMove", side)),
     h("span", { class: `badge ${kind}` }, trust),
   );
 }
 
-// A row for each move, and a narrow column for each face. `played` is the move of a record.
-export function grid(answer, onMove, played) {
+// A row for each move, and a narrow column for each face. `sample` may add the moves' intervals,
+// and `played` is the move of a record.
+export function grid(answer, sample, onMove, played) {
+  const samples = sample?.moves ?? [];
+  const intervalOf = ({ move }) => samples.filter((each) => each.move === move).map((each) => h("span", { class: "sampled" }, chance(each, "sampled"), " "));
   const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
   const mark = (option, die) =>
     isBest(answer, option, die) ? "★" : option.dice.includes(die) && "·";
@@ -54,7 +56,7 @@ export function grid(answer, onMove, played) {
         button(null, moveLabel(answer.position, option.move), () => onMove(option.move), {
           class: "link",
         }),
-        h("span", { class: kind }, chance(option, kind)),
+        [intervalOf(option), h("span", { class: kind }, chance(option, kind))],
         ...dice.map((die) => mark(option, die)),
       ],
     }));
@@ -68,7 +70,7 @@ export function arrows(answer) {
   return answer.moves
     .map((option) => ({
       ...stepOf(answer.position, option.move),
-      label: chance(option, kind, 0),
+      label: percent(option.value, kind === "exact", 0),
       kind,
       isBest: dice.some((die) => isBest(answer, option, die)),
     }))

@@ -1,6 +1,6 @@
 // The operator's desk at a contest. The server keeps the contest, and the tab what is half typed.
 
-import { Unreachable } from "./api.js";
+import { Superseded, Unreachable } from "./api.js";
 import { dieFace } from "./board.js";
 import { button, note, primary, REPEATS, row, sideBySide, status } from "./controls.js";
 import { h, onceDrawn, redraw } from "./dom.js";
@@ -17,10 +17,12 @@ import { clearRefusals, Task } from "./tasks.js";
 const KEYS = ["QWE", "ASD"]; // For each of two stones: sideways, diagonally, or up or down.
 const LEAST_THINKING = 350; // Milliseconds. A key that bounces must not become their roll.
 
+const NO_FORMS = { contest: null, game: null };
+
 const [changing, consulting] = [new Task(), new Task()];
 const [picker, stored] = [new MovePicker(), new Store("sessionStorage", "drafts")];
 // The forms that are open, or null. `game` also says that the last game's end has been seen.
-const drafts = stored.get() ?? { contest: null, game: null, clock: "" };
+const drafts = stored.get() ?? { ...NO_FORMS, clock: "" };
 let [desk, players, earlier, receivedAt] = [null, [], [], 0];
 let isThinking = false;
 let waiting = []; // Keys and clicks may come faster than replies, so each waits its turn.
@@ -59,6 +61,7 @@ function enter(entry) {
     try {
       for (; waiting.length; waiting.shift()) await waiting[0](server);
     } catch (error) {
+      if (error instanceof Superseded) return;
       [isThinking, waiting] = [false, []];
       if (!(error instanceof Unreachable)) receive(await server.get("contest"));
       throw error;
@@ -81,7 +84,7 @@ async function enterRoll(server, die) {
   isThinking = false;
 }
 
-const step = (path) => (server) => change(server, path, {}, { contest: null, game: null });
+const step = (path) => (server) => change(server, path, {}, NO_FORMS);
 
 function optionsOf(game) {
   const stones = [...new Set(game.moves.map((move) => move.from))];
@@ -123,15 +126,9 @@ function submitContest() {
   const draft = drafts.contest;
   enter(async (server) => {
     if (drafts.contest !== draft) return;
-    const closed = { contest: null, game: draft.isNew ? null : drafts.game };
-    await change(server, draft.isNew ? "new" : "settings", forms.contestEntries(draft), closed);
-    if (drafts.game)
-      drafts.game = {
-        ...forms.gameDraft(desk),
-        ours: drafts.game.ours,
-        theirs: drafts.game.theirs,
-        we_are_red: drafts.game.we_are_red,
-      };
+    const { ours, theirs, we_are_red } = (!draft.isNew && drafts.game) || {};
+    await change(server, draft.isNew ? "new" : "settings", forms.contestEntries(draft), NO_FORMS);
+    if (we_are_red !== undefined) drafts.game = { ...forms.gameDraft(desk), ours, theirs, we_are_red };
     onceDrawn("#theirs", (theirs) => theirs.focus());
     ({ contests: earlier } = await server.get("contest/earlier"));
   });

@@ -29,14 +29,14 @@ const pairOf = (game) => [game.red, game.blue].sort().join(" – ");
 const questionKey = () => `${run.id} ${run.question.number}`;
 const askingGame = () => run.playing.find((game) => positionAfter(game) === run.question?.position);
 
-// Unless one is chosen: the run that waits for the person, or else the newest that is live.
+// Unless one is chosen: the person's own run, or else the newest that is live.
 function wantedRun() {
   const among = (isWanted) => runs.find(isWanted);
   return (
     among(({ id }) => id === chosen.run) ??
     among(({ question }) => question) ??
     among(({ id, is_running }) => id === seat?.run && is_running) ??
-    among(({ is_running }) => is_running) ??
+    among(({ id, is_running }, place) => is_running || (id === seat?.run && place === 0)) ??
     runs[0]
   );
 }

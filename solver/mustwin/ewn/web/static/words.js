@@ -20,7 +20,7 @@ export const WORDS = {
   nextGame: ["Next game", "下一局"],
   byGoal: ["{0} reached the far corner.", "{0}到达了对角。"],
   byCapture: ["{0} captured every enemy stone.", "{0}吃光了对方棋子。"],
-  byRuling: ["The referee gave the game to {0}.", "裁判判{0}胜。"],
+  byRuling: ["The referee gave the game to {0}.", "裁判裁定{0}获胜。"],
   byForfeit: ["{0} forfeits: {1}.", "{0}被判负：{1}。"],
   bookSetup: ["Take the book's set-up", "使用开局库布阵"],
 
@@ -96,7 +96,9 @@ export const WORDS = {
   ],
   deepening: ["Not final: searching for {0} s…", "尚非最终结果：正在搜索 {0} 秒…"],
   narrow: ["Narrow to an interval", "抽样求区间"],
-  sampling: ["Sampling for {0} s…", "正在抽样 {0} 秒…"],
+  narrowFurther: ["Narrow it further", "继续缩小区间"],
+  stop: ["Stop", "停止"],
+  sampling: ["Sampling…", "正在抽样…"],
   sampleKey: [
     "Such an interval holds the true value {0} times in 100. It is no proof.",
     "这样的区间 100 次中有 {0} 次包含真实值，但它不是证明。",
@@ -106,7 +108,7 @@ export const WORDS = {
     "Best moves on likely rolls, so it is not forced. Slanted moves rest on estimates.",
     "这是较可能的点数下双方的最佳着法，并非必然。斜体着法基于估计。",
   ],
-  noPosition: ["Put stones of both sides on the board.", "请在棋盘上摆放双方的棋子。"],
+  noValue: ["No value yet.", "暂无数值。"],
   playFromHere: ["Play from here", "从这里开始对弈"],
   forget: ["Delete this move", "删除这一步"],
   heatKey: [
