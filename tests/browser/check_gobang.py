@@ -15,7 +15,9 @@ def page(gobang_page):
 def test_hints_follow_the_tree_and_a_game_is_kept(page):
     page.goto("/")
     page.click("#as-black")
-    page.route("**/api/move?moves=h8", lambda to: to.fulfill(json={"move": "a1", "source": "search"}))
+    page.route(
+        "**/api/move?moves=h8", lambda to: to.fulfill(json={"move": "a1", "source": "search"})
+    )
     state_among(page, "yourMove")
     page.fill("#cell", "H8")
     page.keyboard.press("Enter")
@@ -64,7 +66,9 @@ def test_a_puzzle_is_set_up_and_solved_with_numbered_stones(page):
             page.click(f"#{cell}")
     page.select_option("#by", "vcf")
     page.click("#solve")
-    expect(page.locator("#solution")).to_contain_text("Black has no win by fours alone (VCF). It may")
+    expect(page.locator("#solution")).to_contain_text(
+        "Black has no win by fours alone (VCF). It may"
+    )
     page.select_option("#to_move", "white")
     expect(page.locator("#solution")).to_have_count(0)
     page.reload()

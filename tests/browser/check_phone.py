@@ -7,8 +7,8 @@ from browser_support import centre, expect_position, play_to_the_end, state_amon
 from support import TWO_V_THREE
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-_TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("nav, .scrolls")]
-  .filter((element) => element.scrollWidth > element.clientWidth).map((element) => element.tagName)"""
+_TOO_WIDE = """() => [...document.querySelectorAll("html, nav, .scrolls")]
+  .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName)"""
 
 
 @pytest.fixture
@@ -29,7 +29,10 @@ def swipe(page, start, end):
 def test_every_view_fits_under_a_header_of_one_row(open_page, server, gobang_server, locale):
     ewn_views = {"play": "#start", "analyse": "#grid", "train": "#next", "operate": "form, #undo"}
     gobang_views = {"play": "#as-white", "tree": "#replies", "puzzle": "#solve"}
-    for which, views in ((server, ewn_views | {"watch": "#run, pre"}), (gobang_server, gobang_views)):
+    for which, views in (
+        (server, ewn_views | {"watch": "#run, pre"}),
+        (gobang_server, gobang_views),
+    ):
         page = open_page(which, locale=locale, **PHONE)
         for view, sign in views.items():
             visit(page, view)

@@ -109,7 +109,10 @@ def test_a_roll_that_is_typed_again_while_we_think_is_dropped(page):
     page.click("#ruling-true")  # Whatever had been queued would come before this.
     expect(page.locator("#ending")).to_contain_text("The referee gave the game to Red.")
     page.keyboard.press("u")
-    assert (state_among(page, "enterTheirRoll", "enterTheirMove"), len(rolls)) == ("enterTheirRoll", 1)
+    assert (state_among(page, "enterTheirRoll", "enterTheirMove"), len(rolls)) == (
+        "enterTheirRoll",
+        1,
+    )
 
 
 def test_long_work_shows_a_sign_and_its_result_comes_into_view(page):
@@ -153,14 +156,24 @@ _POSITIONS = (
     *("", "x", "1../.../..a", "1../.z./..a r", "1./.a r", "1../..../..a r", "11./.../..a r"),
     *(".../.../... r", "a../.../..1 r", "[1]|2", "[[1]]|99", "[[99]]|1", "1" * 1001),
 )
-_MOVES = ("1:5;(R4,B3)", "1:5;(R5,E1)", "1:9;(R5,C3)", "1:5;(R5,C3)\n3:5;(B5,C3)", "1:5;(R5,", "悔棋")
+_MOVES = (
+    "1:5;(R4,B3)",
+    "1:5;(R5,E1)",
+    "1:9;(R5,C3)",
+    "1:5;(R5,C3)\n3:5;(B5,C3)",
+    "1:5;(R5,",
+    "悔棋",
+)
 _SETTINGS = {"revision": 0, "we": "A", "they": "B", "we_start": True, "player": "best"}
 _BAD_REQUESTS = {
     "server": [
         *([f"position?position={text}"] for text in _POSITIONS),
         *([f"analyse?position={START}&{q}"] for q in ("die=9", "die=x", "seconds=0", "seconds=99")),
         *(["records", f"{SETUPS}\n{moves}"] for moves in _MOVES),
-        *(["records", text] for text in ("x", "\0\0", "R:A5-1;A5-2\nB:E1-1", "R:A5-1", "x" * 2**20)),
+        *(
+            ["records", text]
+            for text in ("x", "\0\0", "R:A5-1;A5-2\nB:E1-1", "R:A5-1", "x" * 2**20)
+        ),
         *(["contest/new", _SETTINGS | bad] for bad in ({"we": " "}, {"typing_seconds": "x"})),
         ["analyse?position=..1/.../..2 r"],
         ["contest/undo", {"revision": -1}],
@@ -193,7 +206,11 @@ def test_every_word_has_both_languages_with_the_same_arguments(open_page, reques
     page.goto("/")
     words = page.evaluate(
         """async () => ({
-          ...(await import("/frame-words.js")).FRAME_WORDS, ...(await import("/words.js")).WORDS })"""
+          ...(await import("/frame-words.js")).FRAME_WORDS,
+          ...(await import("/words.js")).WORDS,
+        })"""
     )
-    places = {name: [set(re.findall(r"\{\d\}", str(each))) for each in words[name]] for name in words}
+    places = {
+        name: [set(re.findall(r"\{\d\}", str(each))) for each in words[name]] for name in words
+    }
     assert [name for name, (english, chinese) in places.items() if english != chinese] == []

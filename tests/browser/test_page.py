@@ -96,7 +96,9 @@ def test_training_says_what_a_choice_loses(page):
     assert len(cells_of(page, "#choices")) == len(decision.values)
     visit(page, "train")
     expect_position(page, str(shipped_suite()[4].position))
-    expect(page.locator("#totals")).to_have_text(f"Answered: 1. Best: 0. Points lost a move: {lost}.")
+    expect(page.locator("#totals")).to_have_text(
+        f"Answered: 1. Best: 0. Points lost a move: {lost}."
+    )
 
 
 def test_a_contest_game_is_typed_to_its_end(page, tmp_path):

@@ -25,7 +25,9 @@ export class Store {
   }
 
   get(key = "") {
-    return attempt(() => JSON.parse(this.#refused.get(key) ?? this.#area.getItem(this.#prefix + key)));
+    return attempt(() =>
+      JSON.parse(this.#refused.get(key) ?? this.#area.getItem(this.#prefix + key)),
+    );
   }
 
   set(value, key = "") {

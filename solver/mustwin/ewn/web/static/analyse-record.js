@@ -122,7 +122,9 @@ export function recordPanel(position, show) {
       isEncodingInDoubt && encodingChoice(),
       game && select("game", titles, number, choose, { "aria-label": t("game") }),
       game?.start && !isHere && button("to-record", t("toRecord"), () => choose(number)),
-      isHere && game.plies.length > 0 && button("review", t("review"), () => review.start(game, true)),
+      isHere &&
+        game.plies.length > 0 &&
+        button("review", t("review"), () => review.start(game, true)),
       game && button("close-record", t("closeRecord"), () => study.setRecord([])),
     ),
     loading.sign(t("loading")),
@@ -142,5 +144,10 @@ export function reviewPanel(position, show) {
   });
   if (!isInRecord(position) || !review.has(game)) return null;
   const current = playedFrom(position)?.number - 1;
-  return folded("reviewing", t("review"), true, review.render(game, { person: game.side, linkTo, current }));
+  return folded(
+    "reviewing",
+    t("review"),
+    true,
+    review.render(game, { person: game.side, linkTo, current }),
+  );
 }

@@ -159,7 +159,8 @@ export function open(address, previousView) {
 export const onKey = (event) => stepByKey(event, stepsFrom(state.position, show));
 
 // Sampling solves the position if that is cheaper.
-const bestAnswer = () => (found.sample?.bounds && !found.answer.bounds ? found.sample : found.answer);
+const bestAnswer = () =>
+  found.sample?.bounds && !found.answer.bounds ? found.sample : found.answer;
 const interval = () => (bestAnswer().bounds ? null : found.sample);
 
 function stage() {
@@ -221,7 +222,10 @@ function verdict() {
   const isEstimate = !bestAnswer().bounds;
   return [
     headline(bestAnswer()),
-    interval() && [headline(interval(), "interval"), note(t("sampleKey", 100 * interval().confidence))],
+    interval() && [
+      headline(interval(), "interval"),
+      note(t("sampleKey", 100 * interval().confidence)),
+    ],
     h(
       "div",
       { id: "progress", class: "row" },

@@ -43,7 +43,10 @@ export function headline(answer, id = "value") {
 // and `played` is the move of a record.
 export function grid(answer, sample, onMove, played) {
   const samples = sample?.moves ?? [];
-  const intervalOf = ({ move }) => samples.filter((each) => each.move === move).map((each) => h("span", { class: "sampled" }, chance(each, "sampled"), " "));
+  const intervalOf = ({ move }) =>
+    samples
+      .filter((each) => each.move === move)
+      .map((each) => h("span", { class: "sampled" }, chance(each, "sampled"), " "));
   const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
   const mark = (option, die) =>
     isBest(answer, option, die) ? "★" : option.dice.includes(die) && "·";

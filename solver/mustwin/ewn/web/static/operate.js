@@ -128,7 +128,8 @@ function submitContest() {
     if (drafts.contest !== draft) return;
     const { ours, theirs, we_are_red } = (!draft.isNew && drafts.game) || {};
     await change(server, draft.isNew ? "new" : "settings", forms.contestEntries(draft), NO_FORMS);
-    if (we_are_red !== undefined) drafts.game = { ...forms.gameDraft(desk), ours, theirs, we_are_red };
+    if (we_are_red !== undefined)
+      drafts.game = { ...forms.gameDraft(desk), ours, theirs, we_are_red };
     onceDrawn("#theirs", (theirs) => theirs.focus());
     ({ contests: earlier } = await server.get("contest/earlier"));
   });
