@@ -1,7 +1,6 @@
 """What the tests in browser/ do to a page, as a person would."""
 
 import contextlib
-import re
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -75,17 +74,23 @@ def paste(page, text):
     page.keyboard.press("Enter")
 
 
+_HOLD = """(pattern) => {
+  const [send, gate] = [fetch, new Promise((open) => { window.release = open; })];
+  window.held = 0;
+  window.fetch = async (url, options) => {
+    if (url.match(pattern) && ++window.held) await gate;
+    return send(url, options);
+  };
+}"""
+
+
 @contextlib.contextmanager
 def held(page, pattern):
     """Requests that match wait until the block ends, as if their work were long."""
-    waiting = []
-    page.route(re.compile(pattern), lambda route: waiting.append(route))
-    yield waiting
-    while not waiting:
-        page.wait_for_timeout(20)
-    page.route(re.compile(pattern), lambda route: route.continue_())
-    for route in waiting:
-        route.continue_()
+    page.evaluate(_HOLD, pattern)
+    yield
+    page.wait_for_function("() => held > 0")
+    page.evaluate("release()")
 
 
 def begin_contest(page, they="Team B"):

@@ -13,11 +13,11 @@ def page(gobang_page):
 
 
 def test_hints_follow_the_tree_and_a_game_is_kept(page):
-    page.goto("/")
-    page.click("#as-black")
     page.route(
         "**/api/move?moves=h8", lambda to: to.fulfill(json={"move": "a1", "source": "search"})
     )
+    page.goto("/")
+    page.click("#as-black")
     state_among(page, "yourMove")
     page.fill("#cell", "H8")
     page.keyboard.press("Enter")

@@ -49,7 +49,7 @@ def test_a_swipe_drags_a_stone_and_elsewhere_scrolls(page):
     assert page.evaluate("scrollY") == 0
     expect(page.locator("#grid")).to_be_visible()
     swipe(page, centre(page, "#place20"), centre(page, "#place5"))
-    page.wait_for_function("scrollY > 0")
+    page.wait_for_function("() => scrollY > 0")
 
 
 def test_a_game_is_played_by_taps(page):

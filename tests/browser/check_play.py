@@ -116,10 +116,9 @@ def test_undo_keeps_the_computers_die(page):
 
 def test_an_undo_drops_the_computers_late_answer(page):
     visit(page, "play", position=START, die=5)
-    with page.expect_response("**/api/move"), held(page, "api/move") as asked:
+    with page.expect_response("**/api/move"), held(page, "api/move"):
         move_to_a_dot(page)
-        while not asked:
-            page.wait_for_timeout(20)
+        state_among(page, "thinking")
         page.click("#undo")
     page.click("#hint")
     expect(page.locator("#hinted")).to_be_visible()

@@ -101,7 +101,7 @@ def test_a_double_click_does_not_reach_what_takes_the_buttons_place(page):
 def test_a_roll_that_is_typed_again_while_we_think_is_dropped(page):
     begin_contest(page)
     begin_game(page)
-    with held(page, "contest/roll") as rolls:
+    with held(page, "contest/roll"):
         page.keyboard.type("33")
         state_among(page, "thinking")
         page.keyboard.type("3u")
@@ -109,14 +109,13 @@ def test_a_roll_that_is_typed_again_while_we_think_is_dropped(page):
     page.click("#ruling-true")  # Whatever had been queued would come before this.
     expect(page.locator("#ending")).to_contain_text("The referee gave the game to Red.")
     page.keyboard.press("u")
-    assert (state_among(page, "enterTheirRoll", "enterTheirMove"), len(rolls)) == (
-        "enterTheirRoll",
-        1,
-    )
+    assert state_among(page, "enterTheirRoll", "enterTheirMove") == "enterTheirRoll"
+    assert page.evaluate("held") == 1
 
 
 def test_long_work_shows_a_sign_and_its_result_comes_into_view(page):
     page.set_viewport_size({"width": 1000, "height": 450})
+    page.goto("/")
     with held(page, "analyse.*line="):
         visit(page, "analyse", position=START, seconds=0.2)
         expect(page.locator("#value")).to_contain_text("≈")

@@ -38,7 +38,7 @@ def test_a_live_run_lists_everyone_keeps_the_focus_and_says_if_interrupted(
     page, ending_with_the_test
 ):
     players = ("random", "greedy", "random", "greedy", "random")
-    command = ("tournament", *players, "--games", 10_000, "--delay", 0.02, *QUICK)
+    command = ("tournament", *players, "--games", 10_000, "--delay", 0.1, *QUICK)
     (run,) = ending_with_the_test(start(*EWN, *command))
     visit(page, "watch")
     expect(page.locator("#run-state")).to_contain_text("live")
@@ -77,9 +77,8 @@ def test_a_seated_person_sees_each_games_end_and_may_double_click(
             move_to_a_dot(page, page.mouse.dblclick)
         expect(page.locator("#shown")).to_contain_text(f"of {game}")
         if game == 1:
-            page.wait_for_function(  # The next game is waiting, and still the end is shown.
-                "async () => (await (await fetch('/api/watch')).json()).runs[0].question"
-            )
+            # The next game is waiting, and still the end is shown.
+            page.wait_for_event("response", lambda reply: '"question":{' in reply.text())
             expect(page.locator("#ending")).to_contain_text("wins.")
             page.click("#next-game")
             state_among(page, "chooseMove")

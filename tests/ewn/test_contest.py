@@ -68,6 +68,17 @@ def test_undo_outlives_a_restart_and_gives_no_time_back(tmp_path, wait):
     assert emptied.contest.game.plies == ((5, "5|down"),)
 
 
+def test_an_undone_game_offers_its_entries_and_the_clock_as_it_stood(tmp_path, wait):
+    store = ContestStore(tmp_path / "contest.json", print)
+    store.begin(EMPTY)
+    entries = {"ours": "615342", "theirs": "123465", "we_are_red": False, "we_start": True}
+    store.record(EMPTY.with_game(**entries))
+    wait(20)
+    store.undo()
+    wait(100)
+    assert store.view()["undone_game"] == entries | {"seconds": 220}
+
+
 def test_a_damaged_file_is_kept_and_a_newer_one_refused(tmp_path):
     path, said = tmp_path / "contest.json", []
     path.write_text('{"format": "mustwin con')

@@ -37,6 +37,12 @@ def test_an_interval_is_that_of_the_command(api, coarse_folder):
     assert (served["source"], served) == ("sampled", ewn("bound", START, "--die", 1, *limits).json)
 
 
+def test_narrowing_goes_on_from_its_earlier_draws(api):
+    query = {"position": "...../21f../.4eb./...../..a.. r", "seconds": 0.2}
+    first, *_, last = (api.get("narrow", params=query).json() for _ in range(4))
+    assert (last["seed"], last["samples"] >= first["samples"]) == (first["seed"], True)
+
+
 def test_the_heat_map_has_the_value_for_each_free_cell(api, coarse_folder):
     cells = api.get("heatmap", params={"position": ONE_V_TWO, "stone": 1, "seconds": 5}).json()[
         "cells"
@@ -62,9 +68,10 @@ def test_a_record_is_read_in_its_encoding_and_reviewed(api):
         ("probe", {"params": {"position": ONE_V_TWO, "die": 9}}, 400, "die"),
         ("probe", {"params": {"position": "x" * 3000}}, 414, "at most"),
         ("analyse", {"params": {"position": "..1/.../..2 r"}}, 400, "game is over"),
-        ("analyse", {"params": {"position": START, "seconds": 11}}, 400, "seconds"),
+        ("analyse", {"params": {"position": START, "seconds": 11}}, 400, "must be at most 10."),
         ("solve", {"params": {"position": START, "seconds": "nan"}}, 400, "seconds"),
         ("bound", {"params": {"position": START, "confidence": 99}}, 400, "confidence"),
+        ("setup", {"params": {"side": "x"}}, 400, "side must be one of 'first', 'second'."),
         ("setup", {"params": {"against": "111111"}}, 400, "not a set-up"),
         (
             "move",

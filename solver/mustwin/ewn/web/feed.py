@@ -178,9 +178,9 @@ def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
                 if not feed["is_running"]:
                     feed.update(playing=[], question=None)
                 # The first release wrote none of these.
-                usual = {"ending": None, "games": len(feed["finished"]), "bracket": []}
+                feed = {"ending": None, "games": len(feed["finished"]), "bracket": []} | feed
                 if feed["is_running"] or feed["finished"]:
-                    feeds.append(usual | feed | {"id": path.stem})
+                    feeds.append(feed | {"id": path.stem})
     return feeds
 
 

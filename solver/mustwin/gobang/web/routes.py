@@ -1,4 +1,7 @@
-"""The rules, the player, the must-win tree and the solver. The page itself knows no rule."""
+"""The rules, the player, the must-win tree and the solver. The page itself knows no rule.
+
+`moves` are like "h8 h9", on 15x15 freestyle.
+"""
 
 import functools
 import io
@@ -20,8 +23,6 @@ _SECONDS_FOR_A_BATCH = 0.5
 _LOOKUPS_KEPT = 50_000
 _MOST_BYTES = 1_000_000
 
-Moves = Annotated[str, Query(description="Like h8 h9, on 15x15 freestyle.")]
-
 
 class Puzzle(BaseModel):
     black: list[str]
@@ -34,15 +35,16 @@ class Puzzle(BaseModel):
 
 
 def game_routes() -> APIRouter:
-    routes, player, its_turn = APIRouter(), make_player("best"), threading.Lock()
+    routes = APIRouter(include_in_schema=False)
+    player, its_turn = make_player("best"), threading.Lock()
 
     @routes.get("/position")
-    def position(moves: Moves = "") -> dict[str, Any]:
+    def position(moves: str = "") -> dict[str, Any]:
         """The moves in standard form, the stones, the side to move, and the winner."""
         return _view(_game(moves))
 
     @routes.get("/move")
-    def move(moves: Moves = "") -> dict[str, Any]:
+    def move(moves: str = "") -> dict[str, Any]:
         """The move of the player `best`, and its source."""
         with searching(), its_turn:
             return {"move": player.choose(_game(moves)), "source": player.source}
@@ -55,7 +57,7 @@ def game_routes() -> APIRouter:
         with searching():
             return solve(start, by=puzzle.by, seconds=puzzle.seconds).to_dict()
 
-    @routes.post("/read", include_in_schema=False)
+    @routes.post("/read")
     async def read(request: Request, to_move: str | None = None) -> dict[str, Any]:
         """The position of pasted text or of a file. `to_move` counts only if it does not say."""
         content = io.BytesIO(await request.body())
@@ -69,7 +71,8 @@ def game_routes() -> APIRouter:
 
 
 def tree_routes() -> APIRouter:
-    routes, tree, its_turn = APIRouter(prefix="/tree"), open_tree(), threading.Lock()
+    routes = APIRouter(prefix="/tree", include_in_schema=False)
+    tree, its_turn = open_tree(), threading.Lock()
 
     @functools.lru_cache(_LOOKUPS_KEPT)
     def winning_move(position: Position, moves: tuple[str, ...]) -> str | None:
@@ -87,7 +90,7 @@ def tree_routes() -> APIRouter:
         return winning_move(before, before.moves) == position.moves[-1]
 
     @routes.get("")
-    def node(moves: Moves = "") -> dict[str, Any]:
+    def node(moves: str = "") -> dict[str, Any]:
         """As /position, with whether the tree proves Black's win, and Black's `move` in it."""
         position = _game(moves)
         is_blacks_turn = position.to_move == "black" and not position.winner
@@ -96,7 +99,7 @@ def tree_routes() -> APIRouter:
             return _view(position) | {"is_proved": is_proved(position), "move": move}
 
     @routes.get("/replies")
-    def replies(moves: Moves = "", skip: Annotated[int, Query(ge=0)] = 0) -> dict[str, Any]:
+    def replies(moves: str = "", skip: Annotated[int, Query(ge=0)] = 0) -> dict[str, Any]:
         """Whether Black's win is proved after each move, the nearest first.
 
         Lookups are slow, so it stops after half a second. Ask again with `skip` while any are left.
@@ -113,7 +116,7 @@ def tree_routes() -> APIRouter:
         return {"is_proved": found, "left": len(cells) - len(found)}
 
     @routes.get("/line")
-    def line(moves: Moves = "") -> dict[str, Any]:
+    def line(moves: str = "") -> dict[str, Any]:
         """The main line from a position that is proved."""
         position = _game(moves)
         with searching(), its_turn:
