@@ -45,12 +45,13 @@ class Bot:
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_stopped_parallel_run_keeps_its_finished_games(name):
+@pytest.mark.parametrize(("trust", "games"), [(["--trusted"], 600), ([], 30)])
+def test_a_stopped_parallel_run_keeps_its_finished_games(name, trust, games):
     Path("bot.py").write_text(_COUNTING_BOT)
     players, won = ["python:class=bot.py:Bot"] * 2, Path("won")
     options = ("--games", 10**6, "--jobs", 2, "--no-luck", "--records", "records", "--json")
-    process = start(*EWN, "tournament", *players, *options, start_new_session=True)
-    while not won.exists() or won.stat().st_size < 600:
+    process = start(*EWN, "tournament", *players, *options, *trust, start_new_session=True)
+    while not won.exists() or won.stat().st_size < games:
         assert process.poll() is None, finish(process)
         time.sleep(0.01)
     os.killpg(process.pid, getattr(signal, name))

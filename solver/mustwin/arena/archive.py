@@ -41,7 +41,7 @@ class Archive:
             pass
         self.count += 1
 
-    def save_standings(self, standings: Sequence[dict[str, Any]]) -> None:
+    def save_standings(self, standings: Sequence[dict[str, Any]]) -> Path:
         text = io.StringIO()
         writer = csv.DictWriter(text, [*standings[0], "format_version"])
         writer.writeheader()
@@ -51,7 +51,7 @@ class Archive:
         # The byte order mark tells Excel that the names are UTF-8.
         content = text.getvalue().encode("utf-8-sig")
         names = (f"standings{f'-{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
-        next(name for name in names if create_new(self.folder / name, content))
+        return next(self.folder / name for name in names if create_new(self.folder / name, content))
 
 
 def _spreadsheet_text(name: str) -> str:

@@ -228,8 +228,15 @@ class MatchCommand(abc.ABC, Isolation):
             else:
                 print(text(report) + (f"\n\nThe records are in {folder}." if folder else ""))
             if self.archive and "standings" in report:
-                self.archive.save_standings(report["standings"])
+                self._save_standings(self.archive, report["standings"])
         raise Exit(self._status)
+
+    def _save_standings(self, archive: Archive, standings: list[Report]) -> None:
+        if self.journal:
+            self.journal.remove_standings(archive.folder)
+        path = archive.save_standings(standings)
+        if self.journal:
+            self.journal.add_standings(path)
 
 
 def drawn_seed() -> int:

@@ -5,6 +5,7 @@ A game's line comes before its record, and holds it. So a kill between the two l
 
 import base64
 import contextlib
+import hashlib
 import itertools
 import json
 import re
@@ -30,6 +31,7 @@ class Journal:
         self.games: dict[MatchKey, list[Played]] = defaultdict(list)  # Those of earlier runs.
         self.notes: list[dict[str, Any]] = []
         self._last_record: tuple[str, bytes] | None = None
+        self._standings: list[list[str]] = []
         self._file: BinaryIO | None = None
 
     @contextlib.contextmanager
@@ -45,8 +47,8 @@ class Journal:
                 file.close()
                 if self.settings is None and not self.path.stat().st_size:
                     remove(self.path)
-        with contextlib.suppress(OSError):
-            lock.unlink()
+                with contextlib.suppress(OSError):  # On Windows it goes as it is released.
+                    lock.unlink()
 
     def begin(self, settings: dict[str, Any]) -> None:
         self.settings = settings
@@ -79,6 +81,16 @@ class Journal:
             with storage_errors("write", path):
                 if not path.exists() or content[:-1].startswith(path.read_bytes()):
                     path.write_bytes(content)
+
+    def add_standings(self, path: Path) -> None:
+        self._write({"standings": [path.name, _digest(path)]})
+
+    def remove_standings(self, folder: Path) -> None:
+        """Those of an earlier run are out of date. But they stay if they have been edited."""
+        for name, digest in self._standings:
+            with contextlib.suppress(OSError):
+                if _digest(path := folder / Path(name).name) == digest:
+                    path.unlink()
 
     def _write(self, line: dict[str, Any]) -> None:
         """After a failure nothing more is written, so only the last line can be torn."""
@@ -113,6 +125,8 @@ class Journal:
             if line["version"] > _VERSION:
                 raise NewerFormatError(f"{self.path} is from a later release. Upgrade mustwin.")
             self.settings = line["settings"]
+        elif "standings" in line:
+            self._standings.append(line["standings"])
         elif "note" in line:
             self.notes.append(line["note"])
         else:
@@ -120,6 +134,10 @@ class Journal:
             self.games[MatchKey((first, second), label)].append(_played(line))
             record = line["record"]
             self._last_record = record and (record[0], base64.b64decode(record[1]))
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _played(line: dict[str, Any]) -> Played:

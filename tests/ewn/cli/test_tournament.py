@@ -129,7 +129,7 @@ def test_a_kill_at_any_game_or_within_its_saving_changes_nothing():
     command = ("tournament", "greedy", "random", "random", "--games", 2, "--knockout", 2, *QUICK)
     whole = ewn(*command, "--resume", "whole").json
     lines = Path("whole/tournament.jsonl").read_bytes().splitlines(keepends=True)
-    for count in range(1, len(lines)):
+    for count in range(1, whole["games"] + 1):
         folder = Path(f"cut {count}")
         folder.mkdir()
         (folder / "tournament.jsonl").write_bytes(b"".join(lines[: count + 1]) + b'{"match":["gr')
@@ -148,6 +148,8 @@ def test_a_player_that_is_mended_joins_a_resumed_tournament():
     bot("bot.py")
     resumed = ewn("tournament", *players, "--resume", "out").json
     assert results_of(resumed) == results_of(ewn("tournament", *players).json)
+    (standings,) = Path("out").glob("standings*.csv")
+    assert "bot.py" in standings.read_text("utf-8-sig")
     Path("bot.py").unlink()
     refused = ewn("tournament", "--resume", "out")
     assert (refused.status, "has played" in refused.err) == (2, True)
