@@ -125,6 +125,9 @@ class Runner:
         is_watched = are_games and self.on_turn
         shared = [t for t in tasks if not is_watched and not any(e.only_one for e in t.entrants)]
         if self._workers.most > 1 and sum(len(task.items) for task in shared) > 2:
+            for player in self._players.values():
+                if isinstance(player, IsolatedPlayer):  # The workers have their own processes.
+                    dismiss(player, "close")
             self._workers.one_by_one &= are_games
             self._workers.play(shared)
             tasks = [task for task in tasks if any(each.only_one for each in task.entrants)]
