@@ -161,10 +161,12 @@ class MatchCommand(abc.ABC, Isolation):
 
         def on_game(key: MatchKey, played: Played) -> None:
             self._games += 1
-            outputs = zip(key.names, played.output, strict=True)
-            kept = [self.incidents.add_output(n, text, n in shown) for n, text in outputs]
+            if any(played.output):
+                outputs = zip(key.names, played.output, strict=True)
+                kept = [self.incidents.add_output(n, text, n in shown) for n, text in outputs]
+                played = played._replace(output=kept)
             self.incidents.add_forfeit(key, played)
-            self._save(key, played._replace(output=kept))
+            self._save(key, played)
             self.show_game(runner, self._games, played.seated(key.names), played.game)
             if self._held and runner.is_knockout:
                 self.show_tournament(self._held)

@@ -76,6 +76,7 @@ class Tournament:
         return {
             "standings": self._runner.standings.rows(),
             "baselines": [each.name for each in self._runner.entrants if each.is_baseline],
+            "not_loaded": self._runner.absences(),
             "top": self.top,
             "knockout": [self._tie(meeting) for meeting in self._meetings if meeting.stage],
             "champion": None if self._champion is None else self._names[self._champion],
@@ -111,7 +112,7 @@ class Tournament:
             "knockout": [report | {"round_of": m.stage} for m, report in reports if m.stage],
             "champion": summary["champion"],
             "baselines": summary["baselines"],
-            "not_loaded": self._runner.absences(),
+            "not_loaded": summary["not_loaded"],
         }
 
 

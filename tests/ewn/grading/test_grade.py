@@ -119,3 +119,8 @@ def test_a_grading_that_cannot_start_says_why(arguments, lines, cause):
     Path("own.txt").write_text("\n".join(lines))
     result = ewn("grade", *arguments)
     assert (result.status, result.out, cause in result.err) == (2, "", True)
+
+
+def test_an_ample_limit_does_not_change_a_player_of_fixed_depth():
+    timed = ewn("grade", "best:depth=1", "--positions", 120, *QUICK).json["players"][0]
+    assert timed["worst"] == grade(make_player("best:depth=1"), 120)["worst"] != []

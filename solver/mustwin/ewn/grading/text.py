@@ -5,7 +5,9 @@ from typing import Any
 
 def loss_text(grade: dict[str, Any], plus_minus: str = "+-") -> str:
     """In points: hundredths of a win."""
-    return f"{100 * grade['loss']:.2f} {plus_minus} {100 * grade['margin']:.2f}"
+    loss, margin = 100 * grade["loss"], 100 * grade["margin"]
+    places = 2 if margin >= 0.05 else 4
+    return f"{loss:.{places}f} {plus_minus} {margin:.{places}f}"
 
 
 def share_text(grade: dict[str, Any], plus_minus: str = "+-") -> str:

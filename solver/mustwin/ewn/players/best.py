@@ -1,5 +1,7 @@
 """The lookup-first player."""
 
+import math
+
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Seeded
 from mustwin.ewn.analysis import Analyser
@@ -10,6 +12,11 @@ from mustwin.ewn.rules.notation import BOARD_SIZES
 from mustwin.ewn.rules.position import Move, Position, checked_die, legal_moves_or_fail
 from mustwin.ewn.rules.setups import Setup, read_setup
 from mustwin.ewn.tables.probe.api import Tables, notice_if_missing
+
+
+def _ample_seconds(depth: int) -> float:
+    """Ten times what a search so deep takes in the opening, and enough for a slow disk."""
+    return max(2.5 * 6.0 ** (depth - 6), 0.5)
 
 
 class BestPlayer(Seeded):
@@ -27,6 +34,7 @@ class BestPlayer(Seeded):
         self.source: str | None = None
         super().__init__()
         self._analyser = Analyser(tables, seconds, depth, book, jobs=jobs)
+        self._ample_seconds = _ample_seconds(depth) if depth and seconds is None else math.inf
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
         self._setups = SETUPS.in_use(tables).content if wish == "book" else None
@@ -46,6 +54,8 @@ class BestPlayer(Seeded):
             self.source = "forced"
             return (winning or moves)[0]
         seconds = thinking_time(position, limit, self._analyser.seconds)
+        if seconds is not None and seconds >= self._ample_seconds:
+            seconds = None  # Or it would spend the time on solving, and not be the same player.
         face = checked_die(die, position.red_to_move)
         move, self.source = self._analyser.choose(position, face, seconds)
         return move
