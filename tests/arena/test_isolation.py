@@ -125,3 +125,12 @@ def test_idle_processes_are_suspended_and_give_way_when_memory_is_short(monkeypa
     for player in players:
         player.close()
     assert not any(process.is_running() for process in processes)
+
+
+def test_a_server_refuses_a_bad_player_before_it_waits_for_clients():
+    result = finish(start(*EWN, "serve", "--player", bot("bot.py", above="1 / 0"), "--port", 0))
+    assert (result.status, "Cannot load" in result.err, "Listening" in result.err) == (
+        2,
+        True,
+        False,
+    )

@@ -66,6 +66,8 @@ class IsolatedPlayer:
 
     def load(self) -> None:
         """Shows whether it can be loaded."""
+        if self._program:
+            return
         try:
             self._start()
         except ForfeitError as error:

@@ -71,12 +71,16 @@ def _wait_for_clients(
     host: str, port: int, count: int, others: list[Entrant], encoding: str | None
 ) -> list[tuple[str, Player]]:
     """The clients in order of arrival, and then the built-in player."""
+    from mustwin.arena.isolation import IsolatedPlayer
     from mustwin.ewn.protocols.nanjing.server import ConnectedClient, Lobby
 
     joined: list[tuple[str, Wire]] = []
     lobby = Lobby(host, port, encoding)
     with contextlib.closing(lobby), contextlib.redirect_stdout(sys.stderr):
         built_in = [(other.name, other.make()) for other in others]
+        for _, player in built_in:
+            if isinstance(player, IsolatedPlayer):  # A bad one is refused before anyone has come.
+                player.load()
         print(f"Listening on {host}:{lobby.port} for {counted(count, 'client')}.", flush=True)
         while len(joined) < count:
             client = lobby.next_client(1)
