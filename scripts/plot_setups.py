@@ -1,4 +1,4 @@
-"""Draws the shipped set-up table for the docs. Needs: pip install matplotlib"""
+"""Draws the shipped set-up table for the docs."""
 
 from pathlib import Path
 

@@ -4,7 +4,7 @@
  *
  * A row of IN is the cells, whether red is to move, and a die. A row of OUT is eight doubles: the
  * probe's status and value, and then the best move's status and its five members. It prints the
- * status of ewn_check_all and the error bound, and fails unless ewn_probe_many agrees with ewn_probe.
+ * status of ewn_check_all and the error bound, and fails unless ewn_probe_many agrees.
  */
 #include "ewn_tables.h"
 

@@ -121,9 +121,6 @@ static inline ewn_status ewn_in_map(const char *path, const uint8_t **bytes, uin
     if (*size <= SIZE_MAX) map = mmap(NULL, (size_t)*size, PROT_READ, MAP_SHARED, file, 0);
     close(file);
     if (map == MAP_FAILED) return *size ? EWN_UNREADABLE : EWN_DAMAGED;
-#ifdef MADV_HUGEPAGE /* Quicker to reach, but a file that memory cannot hold is slower to read. */
-    if (*size < 1u << 30) madvise(map, (size_t)*size, MADV_HUGEPAGE);
-#endif
     *bytes = (const uint8_t *)map;
     return EWN_OK;
 }
@@ -132,6 +129,17 @@ static inline void ewn_in_unmap(const uint8_t *bytes, uint64_t size) {
     munmap((void *)(uintptr_t)bytes, (size_t)size);
 }
 #endif
+
+/* Huge pages are quicker to reach, but a file that memory cannot hold is slower to read in them.
+ * Linux 6.1 can also gather the pages that it has already cached; the advice for that is 25. */
+static inline void ewn_in_prefer_huge_pages(const uint8_t *bytes, uint64_t size, int gathers) {
+#if defined(__linux__) && defined(MADV_HUGEPAGE)
+    int advice = gathers ? 25 : MADV_HUGEPAGE;
+    if (size < 1u << 30) madvise((void *)(uintptr_t)bytes, (size_t)size, advice);
+#else
+    (void)bytes, (void)size, (void)gathers;
+#endif
+}
 
 /* Threads that race to check a slab only repeat each other's work. */
 #ifdef __GNUC__
@@ -332,6 +340,7 @@ static inline ewn_status ewn_in_open_table(ewn_in_table *table, const char *path
     uint8_t *copy;
     size_t before;
     if (status != EWN_OK) return status;
+    ewn_in_prefer_huge_pages(file.start, file.size, 0);
     if (file.size < 3 * EWN_IN_PAGE || memcmp(file.start, "mustwin xxh3-64 ", 16) ||
         file.start[EWN_IN_SEAL - 1] != '\n')
         return EWN_DAMAGED;
@@ -453,7 +462,8 @@ static inline void ewn_in_describe_board(ewn_tables *tables, unsigned board) {
     for (unsigned diagonal = 0, square = 0; square < tables->cells - 1; diagonal++) {
         unsigned start = square;
         for (unsigned row = 0; row < board; row++)
-            if (diagonal - row < board) ewn_in_describe_square(tables, square++, row, diagonal - row);
+            if (diagonal - row < board)
+                ewn_in_describe_square(tables, square++, row, diagonal - row);
         if (square - band->start > 6) (++band)->start = (uint8_t)start;
         ewn_in_widen_band(band, square - start);
     }
@@ -542,9 +552,9 @@ static inline ewn_status ewn_in_locate(const ewn_tables *tables, const unsigned 
 
 static inline double ewn_in_value(ewn_in_entry entry) {
     const uint8_t *values = entry.table->values.start;
-    int32_t stored = (int32_t)(entry.table->entry_bytes == 2 ? ewn_in_number(values, entry.index, 2)
-                                                             : ewn_in_number(values, entry.index, 4));
-    return stored / entry.table->scale;
+    uint64_t stored = entry.table->entry_bytes == 2 ? ewn_in_number(values, entry.index, 2)
+                                                    : ewn_in_number(values, entry.index, 4);
+    return (int32_t)stored / entry.table->scale;
 }
 
 /* ---- The public functions ---- */
@@ -615,6 +625,7 @@ static inline ewn_status ewn_check_all(const ewn_tables *tables) {
         for (uint64_t slab = 0; status == EWN_OK && slab < table->slabs; slab++)
             status = ewn_in_check_slab(table, slab);
         if (status != EWN_OK) break;
+        ewn_in_prefer_huge_pages(table->file.start, table->file.size, 1);
     }
     return status;
 }
