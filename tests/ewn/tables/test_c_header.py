@@ -15,7 +15,16 @@ from mustwin.ewn import Move, Position, open_tables
 from mustwin.ewn.rules.position import BLUE_DIRECTIONS, RED_DIRECTIONS, target_cell
 from mustwin.ewn.tables.folder import specs_in
 from mustwin.ewn.tables.storage import table_format
-from support import ONE_V_TWO, ROOT, TWO_V_THREE, built, damage_every_slab, flip_bit, table_path
+from support import (
+    ONE_V_TWO,
+    ROOT,
+    TWO_V_THREE,
+    built,
+    damage_every_slab,
+    ewn,
+    flip_bit,
+    table_path,
+)
 
 SOURCES = Path(mustwin.ewn.tables.__file__).with_name("c")
 DRIVER = Path(__file__).with_name("probe_driver.c")
@@ -182,3 +191,17 @@ def test_the_example_runs_as_cpp_beside_another_file_with_the_header(coarse_fold
 def test_it_builds_for_windows(tmp_path):
     program = compiled(tmp_path / "driver.exe", "x86_64-w64-mingw32-gcc", "-std=c99", DRIVER)
     assert b"MapViewOfFile" in program.read_bytes()
+
+
+def test_the_command_writes_both_files_and_keeps_a_users_example(tmp_path):
+    folder = tmp_path / "my bot"
+    assert ewn("header", folder).status == 0
+    assert {p.name: p.read_bytes() for p in folder.iterdir()} == {
+        p.name: p.read_bytes() for p in SOURCES.iterdir()
+    }
+    for path in folder.iterdir():
+        path.write_text("mine")
+    assert "Kept" in ewn("header", folder).out
+    assert [
+        (folder / name).read_text() == "mine" for name in ("ewn_tables.h", "ewn_example.c")
+    ] == [False, True]

@@ -1,6 +1,7 @@
 """Iterating over a table, and its plot."""
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from mustwin.ewn import BadInputError, DamagedTableError, MissingTableError, ope
 from mustwin.ewn.rules.position import stone_counts
 from mustwin.ewn.tables.contents import BINS, summary_of
 from mustwin.ewn.tables.probe.api import table_of
-from support import damage_every_slab, table_path
+from support import damage_every_slab, ewn, table_path
 
 TABLES = [("1v1", 5), ("2v1", 5), ("1v2", 4), ("2v2", 3), ("1v4", 3)]
 
@@ -76,3 +77,12 @@ def test_the_plot_shows_the_summary(coarse_folder, monkeypatch):
     boards, values = everything(tables, "2v1")
     on_b5 = (boards[:, 0, 1] > 0) & (boards[:, 0, 1] < 7)
     assert red.images[0].get_array()[0, 1] == pytest.approx(100 * values[on_b5].mean())
+
+
+def test_the_command_writes_the_plot_or_nothing(small_folder):
+    options = ("--tables", small_folder, "--out")
+    assert ewn("plot", "1v2", *options, "values.SVG").status == 0
+    assert "1v2 on 5x5, red to move" in Path("values.SVG").read_text("utf-8")
+    assert ewn("plot", "1v2", *options, "values.txt").status == 2
+    assert "ewn build" in ewn("plot", "2v2", *options, "other.png").err
+    assert [path.name for path in Path().iterdir()] == ["values.SVG"]

@@ -11,7 +11,6 @@ from mustwin.core.errors import MissingTableError, MustwinError
 from mustwin.core.progress import progress
 from mustwin.core.text import counted, size_text
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.exports import sample as sample
 from mustwin.ewn.cli.options import Folder
 from mustwin.ewn.tables.folder import (
     OPENING_FILES,
