@@ -119,7 +119,7 @@ def test_long_work_shows_a_sign_and_its_result_comes_into_view(page):
     with held(page, "analyse.*line="):
         visit(page, "analyse", position=START, seconds=0.2)
         expect(page.locator("#value")).to_contain_text("≈")
-        expect(page.locator("#progress .busy")).to_contain_text("Not final")
+        expect(page.locator("#verdict .busy")).to_contain_text("Not final")
     expect(page.locator(".busy")).to_have_count(0)
     load_record(page, RECORD)
     with held(page, "api/review"):

@@ -79,7 +79,7 @@ def test_a_seated_person_sees_each_games_end_and_may_double_click(
         if game == 1:
             # The next game is waiting, and still the end is shown.
             page.wait_for_event("response", lambda reply: '"question":{' in reply.text())
-            expect(page.locator("#ending")).to_contain_text("wins.")
+            expect(page.locator("#ending")).to_contain_text("wins game 1.")
             page.click("#next-game")
             state_among(page, "chooseMove")
     report = finish(host).json

@@ -52,8 +52,7 @@ class Feed:
         self._finished: deque[dict[str, Any]] = deque(maxlen=_GAMES_A_PAGE)
         self._games = 0
         self._standings: list[dict[str, Any]] = []
-        self._bracket: list[list[dict[str, Any]]] = []
-        self._champion: str | None = None
+        self._tournament: dict[str, Any] = {}
         self._ending: Ending | None = None
         self._questions = 0
         self._question: dict[str, Any] | None = None
@@ -65,10 +64,15 @@ class Feed:
         self._writer.start()
 
     def see_tournament(self, summary: dict[str, Any]) -> None:
-        """Its `standings`, and the `knockout` among the `top` of them, with the `champion`."""
+        """Takes `Tournament.summary`."""
         with self._lock:
-            self._standings, self._champion = summary["standings"], summary["champion"]
-            self._bracket = rounds_of(summary)
+            self._standings = summary["standings"]
+            self._tournament = {
+                "bracket": rounds_of(summary),
+                "champion": summary["champion"],
+                "baselines": summary["baselines"],
+                "not_loaded": [each["name"] for each in summary.get("not_loaded", [])],
+            }
         self._changed.set()
 
     def see_turn(self, names: Sequence[str], turn: Turn | None, position: Position) -> None:
@@ -112,11 +116,12 @@ class Feed:
         return move
 
     def close(self) -> None:
-        """A run without a game leaves no trace, and so takes no result's place."""
+        """A run without a result leaves no trace, and so takes no other's place."""
         self._is_over.set()
         self._changed.set()
         self._writer.join()
-        unwanted = _paths(self._path.parents[1])[_RUNS_KEPT:] if self._games else [self._path]
+        has_result = self._games or self._ending == "finished"  # A resumed one may play none.
+        unwanted = _paths(self._path.parents[1])[_RUNS_KEPT:] if has_result else [self._path]
         with contextlib.suppress(OSError, StorageError):
             for path in unwanted:
                 remove(path)
@@ -143,8 +148,7 @@ class Feed:
             "ending": self._ending,
             "games": games,
             "standings": [row | {"wins": int(row["points"])} for row in self._standings],
-            "bracket": self._bracket,
-            "champion": self._champion,
+            **self._tournament,
             "playing": list(map(record_view, playing)),
             "finished": finished,
             "question": self._question,
@@ -177,9 +181,9 @@ def read_feeds(state_folder: Path) -> list[dict[str, Any]]:
                     feed.update(is_running=False, ending="interrupted")  # It was killed.
                 if not feed["is_running"]:
                     feed.update(playing=[], question=None)
-                # The first release wrote none of these.
-                feed = {"ending": None, "games": len(feed["finished"]), "bracket": []} | feed
-                if feed["is_running"] or feed["finished"]:
+                # The first release wrote neither.
+                feed = {"ending": None, "games": len(feed["finished"])} | feed
+                if feed["is_running"] or feed["games"] or feed["ending"] == "finished":
                     feeds.append(feed | {"id": path.stem})
     return feeds
 

@@ -1,6 +1,6 @@
 // Any position, edited at will, with its values. Every change goes through the address.
 
-import { addressOf, correctAddress, go } from "./address.js";
+import { correctAddress, go } from "./address.js";
 import {
   moveTree,
   navigation,
@@ -219,6 +219,7 @@ function narrowing() {
 function verdict() {
   if (found.winner) return gameEnding(outcomeOn(state.position, found.winner));
   if (!found.answer) return valuing.sign() || note(t("noValue"));
+  const { position, die } = state;
   const isEstimate = !bestAnswer().bounds;
   return [
     headline(bestAnswer()),
@@ -229,19 +230,18 @@ function verdict() {
     h(
       "div",
       { id: "progress", class: "row" },
+      button("play-from", t("playFromHere"), () => go("play", { position, die })),
       isEstimate && narrowing(),
-      (isEstimate || found.heat) && valuing.sign(t("deepening", state.seconds)),
     ),
+    (isEstimate || found.heat) && valuing.sign(t("deepening", state.seconds)),
   ];
 }
 
 function moves() {
-  const { position, die } = state;
   return [
-    grid(bestAnswer(), interval(), playOn, playedFrom(position)?.move),
+    grid(bestAnswer(), interval(), playOn, playedFrom(state.position)?.move),
     note(t(found.heat ? "heatKey" : "answerKey")),
     found.answer.line && principalLine(found.answer.line, playLine),
-    row(h("a", { id: "play-from", href: addressOf("play", { position, die }) }, t("playFromHere"))),
   ];
 }
 

@@ -50,8 +50,9 @@ export function grid(answer, sample, onMove, played) {
   const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
   const mark = (option, die) =>
     isBest(answer, option, die) ? "★" : option.dice.includes(die) && "·";
+  // Not by value, or a deeper answer would exchange the rows under the pointer.
   const rows = answer.moves
-    .toSorted((a, b) => Number.parseInt(a.move, 10) - Number.parseInt(b.move, 10))
+    .toSorted((a, b) => a.move.localeCompare(b.move, "en", { numeric: true }))
     .map((option) => ({
       key: option.move,
       class: option.move === played && "played",

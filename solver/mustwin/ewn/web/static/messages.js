@@ -125,6 +125,12 @@ export const MESSAGES = [
   ["It took {0} s, and had {1} s.", "它用了 {0} 秒，而时限是 {1} 秒。"],
   ["It played {0}, but {1}.", "它走了 {0}，但是{1}。"],
   ["It sent {0}, but {1}.", "它发送了 {0}，但是{1}。"],
+  ["It sent {0} (where row 1 is the top), but {1}.", "它发送了 {0}（第 1 行在最上方），但是{1}。"],
+  [
+    "It answered 'board_setting' with {0}, but each command gets one line{1}",
+    "它对 board_setting 回复了 {0}，但每条命令只能回复一行，这一条应回复 1。",
+  ],
+  ["It chose the action {0}, not one of {1}.", "它选择了动作 {0}，而合法的是 {1}。"],
   ["It raised {0} at {1}.", "它在 {1} 抛出了 {0}。"],
   ["It chose badly: {0}.", "它的布阵无效：{0}。"],
   ["{0} is not a set-up: it must hold 1 to 6, once each", "{0} 中 1 到 6 应各出现一次"],
@@ -142,6 +148,8 @@ export const MESSAGES = [
   ["It had sent {0} when its {1} s were over.", "{1} 秒用完时，它只发送了 {0}。"],
   ["It ended without connecting to port {0}.", "它没有连接端口 {0} 就退出了。"],
   ["It did not connect to port {0}.", "它没有连接端口 {0}。"],
+  ["a reply is two squares, like B2 C3", "回复应是两个格子，例如 B2 C3"],
+  ["a set-up names each of the side's six squares once", "布阵应把己方的六个格子各写一次"],
   ["a client may only speak when it is asked", "客户端只能在被询问时发言"],
   [
     "a reply is STONE|DIRECTION and a zero byte, like {0}",

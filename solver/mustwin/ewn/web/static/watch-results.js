@@ -16,7 +16,7 @@ export const champion = ({ champion: name }) =>
   name &&
   h("p", { id: "champion", class: "callout" }, h("span", {}, t("champion")), h("strong", {}, name));
 
-export function bracket({ bracket: rounds }) {
+export function bracket({ bracket: rounds = [] }) {
   const tieBox = (tie) => {
     const line = ({ name, wins }) =>
       h(
@@ -45,8 +45,13 @@ export function standings(run) {
   );
   return (
     rows.length > 0 && [
-      run.bracket.length > 0 && h("h3", {}, t("roundRobin")),
+      run.bracket?.length > 0 && h("h3", {}, t("roundRobin")),
       table("standings", headings, rows),
+      ["baselines", "not_loaded"].map(
+        (list) =>
+          run[list]?.length > 0 &&
+          h("p", { id: list, class: "note" }, t(list, run[list].join(", "))),
+      ),
     ]
   );
 }

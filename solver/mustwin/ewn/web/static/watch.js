@@ -135,7 +135,11 @@ function gameState(game, question) {
     unseenEnding() &&
     run.is_running &&
     row(primary("next-game", t("nextGame"), () => noteSeat({ seen: game.number })));
-  return gameEnding(outcome, t("wins", game[outcome.winner]), goOn);
+  return gameEnding(
+    outcome,
+    t(game.number ? "winsGame" : "winsThisGame", game[outcome.winner], game.number),
+    goOn,
+  );
 }
 
 export function render() {
