@@ -153,7 +153,7 @@ def test_the_review_begins_with_the_persons_own_worst_move(page):
     expect(page.locator("#ending")).to_contain_text("You win!Red reached the far corner.")
     expect(page.locator("#reviewed > :first-child")).to_contain_text("Your worst move: 1. ●1 D2")
     expect(page.locator("#worst")).to_contain_text("lost 2.0 points")
-    assert centre(page, "#new-game")[1] > hint[1] + 100
+    assert centre(page, "#new-game")[1] < hint[1] - 50
 
 
 def test_a_game_from_the_middle_has_a_record_that_loads(page):

@@ -23,6 +23,8 @@ _SECONDS_FOR_A_BATCH = 0.5
 _LOOKUPS_KEPT = 50_000
 _MOST_BYTES = 1_000_000
 
+_using_the_tree = threading.Lock()  # The player and the lookups share it.
+
 
 class Puzzle(BaseModel):
     black: list[str]
@@ -35,8 +37,7 @@ class Puzzle(BaseModel):
 
 
 def game_routes() -> APIRouter:
-    routes = APIRouter(include_in_schema=False)
-    player, its_turn = make_player("best"), threading.Lock()
+    routes, player = APIRouter(include_in_schema=False), make_player("best")
 
     @routes.get("/position")
     def position(moves: str = "") -> dict[str, Any]:
@@ -46,7 +47,7 @@ def game_routes() -> APIRouter:
     @routes.get("/move")
     def move(moves: str = "") -> dict[str, Any]:
         """The move of the player `best`, and its source."""
-        with searching(), its_turn:
+        with searching(), _using_the_tree:
             return {"move": player.choose(_game(moves)), "source": player.source}
 
     @routes.post("/solve")
@@ -71,13 +72,12 @@ def game_routes() -> APIRouter:
 
 
 def tree_routes() -> APIRouter:
-    routes = APIRouter(prefix="/tree", include_in_schema=False)
-    tree, its_turn = open_tree(), threading.Lock()
+    routes, tree = APIRouter(prefix="/tree", include_in_schema=False), open_tree()
 
     @functools.lru_cache(_LOOKUPS_KEPT)
     def winning_move(position: Position, moves: tuple[str, ...]) -> str | None:
         """The order of the moves matters to a lookup, though not to a position's equality."""
-        with its_turn:
+        with _using_the_tree:
             return tree.winning_move(position)
 
     def is_proved(position: Position) -> bool:
@@ -119,7 +119,7 @@ def tree_routes() -> APIRouter:
     def line(moves: str = "") -> dict[str, Any]:
         """The main line from a position that is proved."""
         position = _game(moves)
-        with searching(), its_turn:
+        with searching(), _using_the_tree:
             return {"line": tree.main_line(position)}
 
     return routes

@@ -52,15 +52,24 @@ export class KeptGames {
     return Boolean(saved) && JSON.stringify(saved) !== JSON.stringify(game);
   }
 
-  newGameButton(isOver) {
+  // The players' labels, and the way to a new game, far from the buttons that are used in this one.
+  heading(players, isOver) {
     const leave = () => go("play", { game: "new" });
     const ask = (isAsking) => () => {
       this.#isAsking = isAsking;
     };
-    if (!this.#isAsking) return row(button("new-game", t("newGame"), isOver ? leave : ask(true)));
-    return [
+    const question = [
       note(t("leaveGame")),
       row(button("stay", t("stay"), ask(false)), primary("leave", t("newGame"), leave)),
+    ];
+    return [
+      h(
+        "div",
+        { id: "players", class: "row" },
+        players.map((label) => h("span", {}, label)),
+        button("new-game", t("newGame"), isOver ? leave : ask(true)),
+      ),
+      this.#isAsking && h("div", { class: "callout" }, question),
     ];
   }
 

@@ -92,6 +92,13 @@ export function moveTree(position, show) {
   return whole && h("div", { id: "tree", class: "line" }, whole);
 }
 
+// Scrolls the tree alone, whereas `scrollIntoView` would move the page too.
+export function revealInTree(entry) {
+  const tree = entry.closest("#tree");
+  const [inner, outer] = [entry, tree].map((element) => element.getBoundingClientRect());
+  tree.scrollTop += Math.max(inner.bottom - outer.bottom, 0) + Math.min(inner.top - outer.top, 0);
+}
+
 function encodingChoice() {
   const options = [[null, t("automatic")], ...ENCODINGS.map((name) => [name, name.toUpperCase()])];
   const choose = (name) => {

@@ -6,6 +6,7 @@ import {
   navigation,
   playedFrom,
   recordPanel,
+  revealInTree,
   reviewPanel,
   stepsFrom,
 } from "./analyse-record.js";
@@ -23,7 +24,7 @@ import {
   stepByKey,
   submit,
 } from "./controls.js";
-import { h } from "./dom.js";
+import { h, onceDrawn } from "./dom.js";
 import { gameEnding, outcomeOn } from "./game-text.js";
 import { t } from "./language.js";
 import { DICE, EMPTY, parse, positionAfter, write } from "./notation.js";
@@ -141,6 +142,7 @@ export function open(address, previousView) {
   [found, selected] = [{}, null];
   sampling.cancel();
   pasting.cancel();
+  onceDrawn("#tree [aria-current]", revealInTree);
   // A board that is being set up is shown though it is no position yet.
   settle(STANDARD_FORM.test(wanted.position) ? wanted.position : EMPTY, wanted.die, wanted);
   valuing.run(async (server) => {

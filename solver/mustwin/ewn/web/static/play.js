@@ -182,11 +182,9 @@ function playing() {
   const linkTo = (ply) => linkToStudy(game, ply);
   const computer = `${t("computer")} · ${levelOf(game)}`;
   return [
-    h(
-      "p",
-      { id: "players", class: "row" },
-      h("span", {}, sideLabel(game.side, t("you"))),
-      h("span", {}, sideLabel(otherSide(game.side), computer)),
+    games.heading(
+      [sideLabel(game.side, t("you")), sideLabel(otherSide(game.side), computer)],
+      outcome,
     ),
     outcome ? gameEnding(outcome, t(outcome.winner === game.side ? "youWin" : "youLose")) : turn(),
     outcome && review.render(game, { person: game.side, linkTo }),
@@ -200,7 +198,6 @@ function playing() {
         outcome && undoButton(),
       ),
     ),
-    games.newGameButton(outcome),
   ];
 }
 

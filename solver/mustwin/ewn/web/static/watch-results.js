@@ -22,7 +22,7 @@ export function bracket({ bracket: rounds = [] }) {
       h(
         "p",
         { class: name && name === tie.winner && "through" },
-        h("span", {}, name ?? (tie.is_bye ? t("bye") : "…")),
+        h("span", { title: name }, name ?? (tie.is_bye ? t("bye") : "…")),
         h("b", {}, wins),
       );
     return h("div", { class: tie.is_bye ? "tie bye" : "tie" }, tie.players.map(line));

@@ -96,7 +96,7 @@ const stateOf = ({ is_running, ending }) => (is_running ? "live" : (ending ?? "e
 
 function chooser(game) {
   const title = (each) =>
-    `${each.command} ${each.id.slice(11, 19).replaceAll("-", ":")} · ${t(stateOf(each))}`;
+    `${t(each.command)} ${each.id.slice(11, 19).replaceAll("-", ":")} · ${t(stateOf(each))}`;
   const titles = [["", t("newestRun")], ...runs.map((each) => [each.id, title(each)])];
   const pairs = run.playing
     .map(pairOf)

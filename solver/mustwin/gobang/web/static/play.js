@@ -145,11 +145,9 @@ function playing(won) {
   const linkTo = (plies) => ({ href: addressOf("tree", query(moves.slice(0, plies))) });
   const download = () => saveFile(`gobang-${game.id}.txt`, `${moves.join(" ")}\n`);
   return [
-    h(
-      "p",
-      { id: "players", class: "row" },
-      h("span", {}, sideLabel(side, t("you"))),
-      h("span", {}, sideLabel(otherColour(side), t("computer"))),
+    games.heading(
+      [sideLabel(side, t("you")), sideLabel(otherColour(side), t("computer"))],
+      outcome,
     ),
     outcome
       ? gameEnding(outcome.winner, won, t(outcome.winner === side ? "youWin" : "youLose"))
@@ -164,7 +162,6 @@ function playing(won) {
         outcome && undoButton(),
       ),
     ),
-    games.newGameButton(outcome),
   ];
 }
 
