@@ -64,6 +64,16 @@ def test_every_game_can_be_reached_and_a_failed_start_replaces_nothing(page):
     assert numbers == list(range(70, 0, -1))
 
 
+def test_baselines_and_entrants_that_cannot_be_loaded_are_named(page, tmp_path):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("name,player\n张伟,greedy\nB,random\nC,python:class=no.py:Bot\n", "utf-8")
+    ewn("tournament", "--roster", roster, "--against", "random", "--games", 2, "--delay", 0, *QUICK)
+    visit(page, "watch")
+    expect(page.locator("#not_loaded")).to_have_text("Could not be loaded, and did not play: C")
+    expect(page.locator("#baselines")).to_contain_text("random")
+    assert {row[1] for row in cells_of(page, "#standings")} == {"张伟", "B"}
+
+
 def test_a_seated_person_sees_each_games_end_and_may_double_click(
     page, server, ending_with_the_test
 ):

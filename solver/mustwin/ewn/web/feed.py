@@ -1,7 +1,7 @@
 """A run of matches keeps a small file up to date for `ewn web`. Moves come back in another.
 
-A third file gets a line for each finished game. Files rather than sockets, so that either program
-may start, stop or restart at any time.
+A third, which shares the first one's version, gets a line for each finished game. Files rather than
+sockets, so that either program may start, stop or restart at any time.
 """
 
 import contextlib
@@ -14,10 +14,11 @@ from collections import deque
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import platformdirs
 
+from mustwin.arena.cli import Ending
 from mustwin.arena.clock import Limit
 from mustwin.arena.referee import Outcome, Turn
 from mustwin.arena.statistics import Standings
@@ -32,8 +33,6 @@ _VERSION = 1
 _SECONDS_BETWEEN_WRITES, _SECONDS_BETWEEN_HEARTBEATS, _SECONDS_TO_GO_STALE = 0.1, 2, 15
 _RUNS_KEPT, _GAMES_A_PAGE = 8, 30
 
-Ending = Literal["finished", "interrupted", "failed"]
-
 
 def state_folder() -> Path:
     default = platformdirs.user_state_path("mustwin", False) / "ewn-state"
@@ -44,9 +43,8 @@ class Feed:
     """Any thread may report to it."""
 
     def __init__(self, state_folder: Path, command: str) -> None:
-        self._path = (
-            state_folder / "live" / f"{datetime.now():%Y-%m-%d-%H-%M-%S}-{os.getpid()}.json"
-        )
+        name = f"{datetime.now():%Y-%m-%d-%H-%M-%S-%f}-{os.getpid()}.json"
+        self._path = state_folder / "live" / name
         self._command, self._lock = command, threading.Lock()
         self._playing: dict[tuple[str | None, ...], Record] = {}
         self._finished: deque[dict[str, Any]] = deque(maxlen=_GAMES_A_PAGE)
@@ -71,7 +69,7 @@ class Feed:
                 "bracket": rounds_of(summary),
                 "champion": summary["champion"],
                 "baselines": summary["baselines"],
-                "not_loaded": [each["name"] for each in summary.get("not_loaded", [])],
+                "not_loaded": [each["name"] for each in summary["not_loaded"]],
             }
         self._changed.set()
 
