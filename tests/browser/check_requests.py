@@ -184,6 +184,7 @@ _BAD_REQUESTS = {
     "gobang_server": [
         *([f"position?moves={moves}"] for moves in ("h8 h8", "h8 z99", "h8 pass", "??")),
         *(["read", text] for text in ("(;GM[1])", "B(H,8);W(H", "X..\n.O\n...\n...", "50,50, 1,1")),
+        ["read", " "],
         ["move?moves=a1 b1 a2 b2 a3 b3 a4 b4 a5"],
         ["solve", {"black": ["h8"], "white": ["h8"], "to_move": "black"}],
     ],

@@ -63,6 +63,8 @@ def game_routes() -> APIRouter:
         """The position of pasted text or of a file. `to_move` counts only if it does not say."""
         content = io.BytesIO(await request.body())
         text = read_text(content, "The file", _MOST_BYTES, keeps_names=False)
+        if not text.strip():  # It would read as the empty board, and clear the puzzle.
+            raise BadInputError("There is nothing to read: the text or the file is empty.")
         try:
             return _view(await run_in_threadpool(Position.parse, text))
         except BadInputError:

@@ -3,6 +3,10 @@
 export const MESSAGES = [
   ["black", "黑方"],
   ["white", "白方"],
+  [
+    "There is nothing to read: the text or the file is empty.",
+    "没有可读取的内容：文本或文件是空的。",
+  ],
   ["The list of stones", "棋子列表"],
   ["The game is over: {0}.", "对局已经结束：{0}。"],
   ["{0} has won", "{0}已经获胜"],
