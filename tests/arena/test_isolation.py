@@ -7,10 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bots import FIRST, bot, once
+from bots import FIRST, bot, once, roster
 from mustwin.arena import isolation
 from mustwin.arena.clock import Limit
 from mustwin.arena.isolation import BotLimits, IsolatedPlayer
+from mustwin.core.deadline import Deadline
 from mustwin.ewn import Position, make_player
 from support import EWN, START, ewn, finish, start
 
@@ -35,6 +36,37 @@ def test_a_late_import_finds_its_own_module_before_the_teachers():
     assert list(report["players"][0]["sources"]) == ["ann"]
 
 
+def test_a_player_imports_what_it_would_in_the_matchs_own_process():
+    """Installed modules come before its folder's, and `python -m` adds the working folder."""
+    Path("common.py").write_text("NAME = 'common'")
+    members = "source = f'{common.NAME} {colorsys.ONE_THIRD:.2f}'"
+    player = bot("bots/colorsys.py", above="import colorsys, common", members=members)
+    report = finish(start(*EWN, "match", player, "random", "--games", 1, *QUICK)).json
+    assert list(report["players"][0]["sources"]) == ["common 0.33"]
+
+
+def test_a_students_modules_come_before_installed_ones():
+    bot("ann/bot.py", above="import colorsys", members="source = colorsys.NAME")
+    Path("ann/colorsys.py").write_text("NAME = 'ann'")
+    file = roster("roster.csv", {"Ann": "ann/bot.py", "Bob": "random"})
+    (match,) = ewn("tournament", "--roster", file, "--games", 1, *QUICK).json["matches"]
+    assert list(match["players"][0]["sources"]) == ["ann"]
+
+
+@pytest.mark.parametrize(
+    ("choose", "members", "ending"),
+    [
+        ("position.play('nonsense')", "", "bot.py:6."),
+        ("random.choice([])", "", "bot.py:6."),
+        (FIRST, "def new_game(self): pass", "but 2 were given'."),
+    ],
+)
+def test_a_crash_is_placed_in_the_players_own_code(choose, members, ending):
+    player = bot("bot.py", choose, members=members)
+    result = ewn("match", player, "random", "--games", 1, *QUICK)
+    assert next(line for line in result.err.splitlines() if "forfeits" in line).endswith(ending)
+
+
 @pytest.mark.parametrize(
     ("fault", "options", "reason", "cause"),
     [
@@ -43,7 +75,7 @@ def test_a_late_import_finds_its_own_module_before_the_teachers():
         ("os._exit(3)", (), "crash", "ended with status 3"),
         ("sys.exit(3)", (), "crash", "raised SystemExit"),
         ("raise KeyboardInterrupt", (), "crash", "raised KeyboardInterrupt"),
-        ("input()", (), "crash", "raised EOFError"),
+        ("input()", (), "crash", "unless it runs with --trusted"),
         ("while True: print('x' * 10_000)", (), "crash", "wrote more than 16 MB"),
         ("while True: os.write(1, b'x' * 10_000)", (), "crash", "wrote more than 16 MB"),
         (
@@ -66,6 +98,7 @@ def test_a_faulty_player_loses_that_game_alone(fault, options, reason, cause):
     ("above", "cause"),
     [
         ("def broken(:", "SyntaxError"),
+        ("import json; json.loads('')", "bot.py:2"),
         ("import nothing_like_it", "bot.py:2"),
         ("os._exit(4)", "ended with status 4"),
         ("time.sleep(99)", "did not answer 'load' in 3 s"),
@@ -75,7 +108,7 @@ def test_a_player_that_cannot_be_loaded_is_reported_and_the_others_play(above, c
     players = (bot("bot.py", above=above) + ",name=Eve", "greedy", "random")
     limit = ("--load-seconds", 3) if "sleep" in above else ()
     result = ewn("tournament", *players, "--games", 2, *QUICK, *limit)
-    assert (result.status, result.json["games"], len(result.json["standings"])) == (0, 2, 2)
+    assert (result.status, result.json["games"], len(result.json["standings"])) == (2, 2, 2)
     (absent,) = result.json["not_loaded"]
     assert (absent["name"], cause in absent["error"], cause in result.err) == ("Eve", True, True)
     if not limit:
@@ -84,8 +117,10 @@ def test_a_player_that_cannot_be_loaded_is_reported_and_the_others_play(above, c
 
 def test_a_process_of_its_own_changes_no_game():
     members = "def new_game(self, seed): self.chance = random.Random(seed)\n"
-    members += "def setup(self, red, first): return (6, 1, 5, 3, 4, 2) if red else None"
-    player = bot("bot.py", "return self.chance.choice(position.legal_moves(die))", members=members)
+    members += "def setup(self, red, first): return [(6, 1, 5, 3, 4, 2), None, "
+    members += "numpy.arange(1, 7), range(6, 0, -1), '213546'][self.chance.randrange(5)]"
+    choose = "return self.chance.choice(position.legal_moves(die))"
+    player = bot("bot.py", choose, "import numpy", members)
     arguments = ("match", player, "greedy", "--games", 30, "--setups", "chosen", *QUICK)
     own, trusted = (ewn(*arguments, *option).json for option in ((), ("--trusted",)))
     assert [own[key] for key in ("wins", "mean_plies", "reasons")] == [
@@ -105,6 +140,14 @@ def test_what_a_player_prints_is_shown_but_cannot_steer_the_terminal():
     assert result.err.splitlines()[:2] == ["loading", "想 \\x1b[2J"]
 
 
+def test_ones_own_player_is_heard_in_every_game_but_a_student_only_so_far():
+    player = bot("bot.py", members="def end_game(self): print('x' * 20_000 + 'end')")
+    own = ewn("match", player, "random", "--games", 8, *QUICK)
+    file = roster("roster.csv", {"Ann": player, "Bob": "random"})
+    students = ewn("tournament", "--roster", file, "--games", 8, *QUICK)
+    assert (own.err.count("xend"), students.err.count("xend")) == (8, 4)
+
+
 def test_idle_processes_are_suspended_and_give_way_when_memory_is_short(monkeypatch):
     monkeypatch.setattr(isolation._idle, "most_memory", 1)
     spec = bot("bot.py", f"self.source = str(os.getpid())\n{FIRST}")
@@ -119,7 +162,9 @@ def test_idle_processes_are_suspended_and_give_way_when_memory_is_short(monkeypa
 
     processes = list(map(process_of, players))
     assert [process.is_running() for process in processes] == [False, True, True]
-    assert sys.platform == "win32" or processes[1].status() == psutil.STATUS_STOPPED
+    is_overdue = Deadline(30)  # A signal takes effect only once the process gets a core.
+    while sys.platform != "win32" and processes[1].status() != psutil.STATUS_STOPPED:
+        assert not is_overdue()
     assert process_of(players[2]) == processes[2]
     assert process_of(players[0]) != processes[0]
     for player in players:

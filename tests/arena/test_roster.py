@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from bots import bot
+from mustwin.arena.players import PlayerSpec
 from mustwin.arena.roster import read_roster
 from mustwin.ewn import BadInputError
 
@@ -58,3 +60,22 @@ def test_an_encoding_can_be_named_and_a_name_left_to_the_player():
         ("Bob", "random:name=Bob"),
         ("Eve", ""),
     ]
+
+
+WIDE = "作业\uff1a张三\uff0c李四"
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"),
+    [
+        (f"{WIDE}/bot.py", {"class": f"{WIDE}/bot.py"}),
+        (f"{WIDE}/bot.py\uff1aBot\uff0cc\uff1d1", {"class": f"{WIDE}/bot.py:Bot", "c": "1"}),
+        (f"python\uff1aclass={WIDE}/bot.py", {"class": f"{WIDE}/bot.py"}),
+        (f'""{WIDE}/bot.py""', {"class": f"{WIDE}/bot.py"}),
+        (f"engine\uff1acommand={WIDE}/engine", {"command": f"{WIDE}/engine"}),
+    ],
+)
+def test_a_path_keeps_its_own_punctuation(cell, options):
+    bot(f"{WIDE}/bot.py")
+    ((_, player),) = read(f'name,player\nAnn,"{cell}"\n')
+    assert PlayerSpec.parse(player).options == options

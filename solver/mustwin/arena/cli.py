@@ -217,7 +217,7 @@ class MatchCommand(abc.ABC, Isolation):
         try:
             yield
         except StorageError as error:
-            if not self._status:
+            if self._status != exit_status(error):
                 say(f"{error} Playing on, though records may be missing.")
             self._status = exit_status(error)
 

@@ -1,6 +1,7 @@
 """Who is entered, under what name, and whether each gets a process of its own."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Option
 
-from mustwin.arena.loading import is_file, split_address
+from mustwin.arena.loading import is_file, made_with_path, split_address
 from mustwin.arena.pairing import distinct
 from mustwin.arena.players import Player, PlayerSpec
 from mustwin.core.deadline import check_seconds
@@ -95,7 +96,10 @@ def _isolated(entry: Entry, make: Callable[[], Player], limits: "BotLimits") -> 
 
     address, folder = entry.spec.options["class"], Path(entry.folder)
     source = split_address(address)[0]
-    # A student's program expects to run in its own folder, beside its data.
-    if entry.is_from_roster and is_file(source) and (folder / source).is_file():
-        folder = (folder / source).parent
+    own = (folder / source).resolve().parent if is_file(source) else folder
+    if entry.is_from_roster:  # A student's program expects to run as a script does in its folder.
+        make = functools.partial(made_with_path, [str(own)], [], make)
+        folder = own if own.is_dir() else folder
+    else:  # It can import whatever it could with --trusted.
+        make = functools.partial(made_with_path, [], [str(own), *sys.path], make)
     return IsolatedPlayer(make, address, limits, folder)

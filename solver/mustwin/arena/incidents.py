@@ -12,7 +12,8 @@ _CUT = "[No more of its output is kept.]\n"
 
 
 class Incidents:
-    def __init__(self) -> None:
+    def __init__(self, is_class: bool = False) -> None:
+        self.is_class = is_class  # If so, no more is shown than is kept.
         self.is_for_report = False  # Otherwise output is shown as it comes, and no forfeit kept.
         self.forfeits: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self.output: dict[str, str] = defaultdict(str)
@@ -21,14 +22,13 @@ class Incidents:
     def add_output(self, name: str, text: str, is_shown: bool = True) -> str:
         """Returns as much of it as there is room for."""
         room = _MOST_CHARACTERS - self._characters[name]
-        if not text or room < 0:
-            return ""
+        kept = text if len(text) <= room else "" if room < 0 else f"{text[:room]}\n{_CUT}"
         self._characters[name] += len(text)
-        text = text if len(text) <= room else f"{text[:room]}\n{_CUT}"
-        self.output[name] += text
-        if is_shown and not self.is_for_report:
-            say("\n".join(printable(line.expandtabs()) for line in text.splitlines()))
-        return text
+        self.output[name] += kept
+        shown = kept if self.is_class else text
+        if shown and is_shown and not self.is_for_report:
+            say("\n".join(printable(line.expandtabs()) for line in shown.splitlines()))
+        return kept
 
     def add_forfeit(self, key: MatchKey, played: Played) -> None:
         outcome, names = played.game.outcome, played.seated(key.names)

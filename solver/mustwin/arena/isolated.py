@@ -7,10 +7,10 @@ import pickle
 import random
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mustwin.arena import loading
 from mustwin.arena.referee import forfeit_by
 from mustwin.core.errors import MustwinError
 
@@ -39,7 +39,9 @@ class _Host:
             hook(seed)
 
     def setup(self, *arguments: Any) -> Any:
-        return self._player.setup(*arguments)
+        wish = self._player.setup(*arguments)
+        is_numbers = isinstance(wish, Sequence) or getattr(wish, "ndim", 0) == 1
+        return list(wish) if is_numbers else wish
 
     def choose(self, *arguments: Any) -> tuple[str, bool, str | None]:
         choice, source = self._player.choose(*arguments), getattr(self._player, "source", None)
@@ -60,7 +62,6 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
-    loading.is_alone = True
     host, seen = _Host(), set()
     for line in calls:
         method, _, arguments = line.decode().strip().partition(" ")
@@ -70,6 +71,8 @@ def main() -> None:
             result = getattr(host, method)(*pickle.loads(bytes.fromhex(arguments)))
             reply = json.dumps([None, result], default=str)
         except BaseException as error:
+            if isinstance(error, EOFError):
+                error.add_note("A player's input is empty, unless it runs with --trusted --jobs 1.")
             _, reason, detail = forfeit_by(0, error)
             reply = json.dumps([reason, detail])
             if detail not in seen:

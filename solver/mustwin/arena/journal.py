@@ -50,7 +50,13 @@ class Journal:
                 with contextlib.suppress(OSError):  # On Windows it goes as it is released.
                     lock.unlink()
 
-    def begin(self, settings: dict[str, Any]) -> None:
+    @property
+    def names(self) -> set[str]:
+        """Of those who played in earlier runs."""
+        return {name for key in self.games for name in key.names}
+
+    def set_settings(self, settings: dict[str, Any]) -> None:
+        """They are the first line, and later ones replace them."""
         self.settings = settings
         self._write({"format": _FORMAT, "version": _VERSION, "settings": settings})
 
@@ -119,7 +125,7 @@ class Journal:
         file.truncate(size)
 
     def _take(self, line: dict[str, Any]) -> None:
-        if self.settings is None:
+        if self.settings is None or "settings" in line:
             if line["format"] != _FORMAT:
                 raise ValueError
             if line["version"] > _VERSION:

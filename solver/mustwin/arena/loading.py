@@ -9,7 +9,7 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,7 +19,7 @@ from mustwin.core.text import quoted
 
 _log = logging.getLogger("mustwin")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
-is_alone = False  # If so, a player's own modules come before installed ones, as a script's do.
+_NOT_USERS = ("<", f"{Path(__file__).parents[1]}{os.sep}", f"{Path(ast.__file__).parent}{os.sep}")
 _files: dict[Path, ModuleType] = {}
 _folders: dict[Path, set[str]] = {}  # Those of users' files, each with those files' stems.
 
@@ -32,6 +32,12 @@ def load_player(
         hint = " An OpenSpiel bot enters as openspiel:class=..." * hasattr(player, "step")
         raise BadInputError(f"{address} needs a method choose(position, die, limit).{hint}")
     return player
+
+
+def made_with_path(before: Sequence[str], after: Sequence[str], make: Callable[[], Any]) -> Any:
+    """In a player's own process, with more folders to import from, around the installed ones."""
+    sys.path[:] = dict.fromkeys([*before, *sys.path, *after])
+    return make()
 
 
 def split_address(address: str) -> tuple[str, str]:
@@ -70,20 +76,28 @@ def load_object(
 
 
 def _cause(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [each for each in frames if each.filename != __file__ and "<" not in each.filename]
-    if isinstance(error, BadInputError) and not theirs:
+    place = place_of(error)
+    if isinstance(error, BadInputError) and not place:
         return str(error)
-    place = f" at {theirs[-1].filename}:{theirs[-1].lineno}" if theirs else ""
     return f"{type(error).__name__}: {str(error)[:500]}{place}"
+
+
+def place_of(error: BaseException) -> str:
+    """The last line of the user's own code that led to it, as " at FILE:LINE", if there is one."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [each for each in frames if not each.filename.startswith(_NOT_USERS)]
+    return f" at {theirs[-1].filename}:{theirs[-1].lineno}" if theirs else ""
 
 
 def _only_class(module: ModuleType, method: str) -> Any:
     own = (each for _, each in inspect.getmembers(module, inspect.isclass))
     found = {each for each in own if each.__module__ == module.__name__ and hasattr(each, method)}
     if len(found) != 1:
+        names = ", ".join(sorted(each.__name__ for each in found))
         raise BadInputError(
-            f"It has {len(found) or 'no'} classes with {method}(). Name one as FILE.py:CLASS."
+            f"It has {len(found)} classes with {method}(): {names}. Name one as FILE.py:CLASS."
+            if found
+            else f"It needs a class with the method {method}()."
         )
     return found.pop()
 
@@ -173,7 +187,7 @@ def _search_beside(path: Path) -> None:
                 ", ".join(doubtful),
             )
     places = [n for n, each in enumerate(sys.path) if Path(each).absolute() in _folders]
-    sys.path.insert(0 if is_alone else min(places, default=len(sys.path)), str(folder))
+    sys.path.insert(min(places, default=len(sys.path)), str(folder))
 
 
 def _is_from(module: ModuleType, stem: Path) -> bool:

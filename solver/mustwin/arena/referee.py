@@ -4,11 +4,11 @@ import contextlib
 import enum
 import random
 import time
-import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mustwin.arena.clock import Limit, TimeControl
+from mustwin.arena.loading import place_of
 from mustwin.arena.players import Player
 from mustwin.core.text import quoted
 
@@ -172,6 +172,5 @@ def ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit
 def forfeit_by(seat: int, error: BaseException) -> Outcome:
     if isinstance(error, ForfeitError):
         return Outcome(1 - seat, error.reason, error.detail)
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    cause = f"{type(error).__name__} {quoted(str(error), 200)} at {frame.filename}:{frame.lineno}"
+    cause = f"{type(error).__name__} {quoted(str(error), 200)}{place_of(error)}"
     return Outcome(1 - seat, Forfeit.CRASH, f"raised {cause}")

@@ -22,6 +22,8 @@ _DELIMITERS = ",;\t\uff0c"
 _NAME_HEADINGS = ("name", "names", "姓名", "名字", "名称", "队名")
 _PLAYER_HEADINGS = ("player", "players", "程序", "棋手")
 _FULL_WIDTH = str.maketrans("\uff1a\uff0c\uff1d", ":,=")
+_COMMAND = re.compile(r"command\s*[=\uff1d]")
+_FILE = re.compile(r'((?:.*?class[=\uff1d])?)"?(.*?\.py)"?(.*)', re.IGNORECASE)
 _OPTION = re.compile(r"\s*\w+\s*[=\uff1d]")
 
 
@@ -33,8 +35,9 @@ def read_roster(path: Path, encoding: str | None = None) -> list[Entry]:
             text = read_text(file, title, _MOST_BYTES, encoding)
     except BadInputError as error:  # In a tournament, --encoding is that of the records.
         raise BadInputError(str(error).replace("--encoding", "--roster-encoding")) from None
-    entries, lines = [], dict[str, int]()
+    entries, lines, folder = [], dict[str, int](), path.absolute().parent
     for line, name, player in _rows(list(io.StringIO(text, newline=None)), title):
+        player = _as_meant(player, folder)
         try:
             name = checked_name(name or PlayerSpec.parse(player).label or player)
         except BadInputError as error:
@@ -44,7 +47,7 @@ def read_roster(path: Path, encoding: str | None = None) -> list[Entry]:
                 f"{title} has {quoted(name)} on lines {first} and {line}. "
                 "Give each a name of its own, say with the student's number."
             )
-        entries.append(Entry(name, _as_meant(player), str(path.absolute().parent), True))
+        entries.append(Entry(name, player, str(folder), True))
     if not entries:
         raise BadInputError(f"{title} has no rows below its heading.")
     return entries
@@ -96,7 +99,16 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lower()
 
 
-def _as_meant(player: str) -> str:
-    """A Chinese keyboard types wide punctuation, and a roster from Windows has its paths."""
-    player = player.translate(_FULL_WIDTH)
-    return player if os.name == "nt" or "command=" in player else player.replace("\\", "/")
+def _as_meant(player: str, folder: Path) -> str:
+    """A Chinese keyboard types wide punctuation, but a file's name or a command may really have it.
+
+    A roster from Windows has its paths, and "Copy as path" puts them in quotes.
+    """
+    kind, *command = _COMMAND.split(player, maxsplit=1)
+    if command:
+        return f"{kind.translate(_FULL_WIDTH)}command={command[0]}"
+    player = player if os.name == "nt" else player.replace("\\", "/")
+    parts = _FILE.fullmatch(player)
+    if parts and os.path.isfile(folder / parts[2]):  # noqa: PTH113
+        return parts[1].translate(_FULL_WIDTH) + parts[2] + parts[3].translate(_FULL_WIDTH)
+    return player.translate(_FULL_WIDTH)

@@ -22,8 +22,12 @@ class Estimate(NamedTuple):
     margin: float
 
 
-def estimate(pairs: Sequence[Sequence[float]]) -> Estimate:
-    """The mean of all games. A pair may lack its second game."""
+def estimate(pairs: Sequence[Sequence[float]], rare: float = 0) -> Estimate:
+    """The mean of all games. A pair may lack its second game. Other groups work as pairs do.
+
+    `rare` is the size of a figure that may be too rare to show in the spread, such as a blunder's
+    loss. The margin then allows for three, as so many are missed by one sample in twenty.
+    """
     from scipy.special import stdtrit  # Slow to import.
 
     games = sum(map(len, pairs))
@@ -31,11 +35,12 @@ def estimate(pairs: Sequence[Sequence[float]]) -> Estimate:
     if len(pairs) < 2:
         return Estimate(mean, 1.0)
     squares = sum((sum(pair) - mean * len(pair)) ** 2 for pair in pairs)
-    if squares < 1e-20:
+    if squares < 1e-20 and not rare:
         # All pairs were alike, which only bounds how often one may differ.
         return Estimate(mean, (1 - (1 - _CONFIDENCE) ** (1 / len(pairs))) * max(mean, 1 - mean))
     spread = math.sqrt(squares * len(pairs) / (len(pairs) - 1)) / games
-    return Estimate(mean, min(spread * float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2)), 1.0))
+    margin = spread * float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2))
+    return Estimate(mean, min(math.hypot(margin, 3 * rare / games), 1.0))
 
 
 def elo(score: float) -> float | None:

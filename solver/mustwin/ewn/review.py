@@ -9,6 +9,8 @@ from mustwin.ewn.answer import Answer
 from mustwin.ewn.records.record import Ply, Record
 from mustwin.ewn.rules.position import DICE, Move
 
+BLUNDER = 0.3  # What the worst move gives away, on average over the suite of `ewn grade`.
+
 
 def review(record: Record, answers: Sequence[Answer]) -> dict[str, Any]:
     """Takes an answer for each ply. Error and luck are sums of changes in the mover's chance."""
@@ -113,7 +115,7 @@ def _total(sides: Sequence[_Side]) -> dict[str, Any]:
     by_game = [side.losses for side in sides if side.losses]
     losses = [loss for each in by_game for loss in each]
     lucks = [side.luck for side in sides if side.luck is not None]
-    loss, margin = estimate(by_game) if by_game else (None, None)
+    loss, margin = estimate(by_game, BLUNDER) if by_game else (None, None)
     return {
         "games": len(sides),
         "wins": sum(side.is_winner for side in sides),

@@ -155,6 +155,21 @@ def test_a_player_that_is_mended_joins_a_resumed_tournament():
     assert (refused.status, "has played" in refused.err) == (2, True)
 
 
+def test_a_rosters_row_can_be_corrected_until_its_player_has_played():
+    bot("ann/bot.py")
+
+    def resumed_with(player):
+        file = roster("roster.csv", {"Ann": player, "Bob": "greedy", "Cy": "random"})
+        return ewn("tournament", "--roster", file, "--games", 2, "--resume", "out", *QUICK)
+
+    slip = resumed_with("ann")
+    assert (slip.status, slip.json["games"], "'ann' is a folder" in slip.err) == (0, 2, True)
+    assert resumed_with("ann/bot.py").json["games"] == 6
+    assert ewn("tournament", "--resume", "out", *QUICK).json["games"] == 6
+    refused = resumed_with("greedy")
+    assert (refused.status, "Only one of the two has 'Ann" in refused.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -1,3 +1,4 @@
+import random
 import re
 import statistics
 from pathlib import Path
@@ -5,9 +6,12 @@ from pathlib import Path
 import pytest
 
 from bots import FIRST, bot
+from mustwin.arena.pairing import Entrant
 from mustwin.ewn import Position, make_player
-from mustwin.ewn.grading.grade import grade
+from mustwin.ewn.grading.grade import Grading, grade
+from mustwin.ewn.grading.own_positions import suite_from
 from mustwin.ewn.grading.suite import shipped_suite, suite_text
+from mustwin.ewn.review import BLUNDER
 from references import references
 from support import EWN, ONE_V_TWO, START, command_text, ewn, finish, start
 
@@ -37,6 +41,22 @@ def test_the_best_and_the_worst_player_get_the_suites_extremes():
     # Decisions from one game are alike, so the interval is wider than for independent ones.
     plain = 1.96 * statistics.stdev(every) / len(every) ** 0.5
     assert plain < worst["margin"] < 2 * plain
+
+
+def test_the_interval_of_a_player_that_seldom_errs_holds_for_short_suites():
+    """Most short suites show none of its blunders, so their spread alone would promise too much."""
+    suite, chance = shipped_suite(), random.Random(1)
+    player = make_player("race:depth=2")
+    truth, held = grade(player)["loss"], 0
+    for _ in range(100):
+        grading = Grading(chance.sample(suite, 30))
+        task = grading.task(Entrant("", lambda: player), None, 1)
+        all(task.report(task.play([player], item)) for item in task.items)
+        held += abs(grading.to_dict()["loss"] - truth) <= grading.to_dict()["margin"]
+    assert held >= 93
+    assert grade(Knowing(max))["margin"] == pytest.approx(3 * BLUNDER / len(suite))
+    worst = statistics.mean(max(map(each.loss, each.values)) for each in suite)
+    assert worst == pytest.approx(BLUNDER, abs=0.03)
 
 
 def test_stronger_players_get_better_grades_on_any_number_of_jobs():
@@ -85,6 +105,16 @@ def test_an_engine_gets_the_grade_of_the_player_within_it():
     own, through = ewn("grade", inner, engine, "--positions", 100, *QUICK).json["players"]
     assert (through["forfeits"], through["worst"]) == ([], own["worst"])
     assert through["loss"] == own["loss"] > 0
+
+
+@pytest.mark.parametrize(
+    ("separator", "end"), [("\t", "\r\n"), (",", "\r\n"), (";", "\n"), ("\t", "\r")]
+)
+def test_a_suite_that_a_spreadsheet_has_saved_keeps_its_values(separator, end):
+    title, heading, *rows = suite_text(shipped_suite()[:3]).splitlines()
+    lines = ["Exam", f'"{title}"\t\t\t\t', heading.title(), *rows, "\t\t\t\t", " "]
+    Path("suite.csv").write_bytes(end.join(lines).replace("\t", separator).encode("utf-8-sig"))
+    assert suite_from(Path("suite.csv"), None, None, 1) == shipped_suite()[:3]
 
 
 def test_a_suite_of_ones_own_is_read_or_solved():

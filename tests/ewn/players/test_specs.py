@@ -68,5 +68,5 @@ def test_a_files_only_player_needs_no_name():
     bot("one.py", above="class Helper: pass")
     assert type(make_player("one.py")).__name__ == "Bot"
     Path("two.py").write_text("from one import Bot\nclass A(Bot): pass\nclass B(Bot): pass")
-    with pytest.raises(BadInputError, match="2 classes"):
+    with pytest.raises(BadInputError, match=r"2 classes with choose\(\): A, B\."):
         make_player("two.py")

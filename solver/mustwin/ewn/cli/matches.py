@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import functools
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from mustwin.arena.players import Player, PlayerSpec
 from mustwin.arena.referee import Game, Turn
 from mustwin.core.errors import BadInputError
 from mustwin.core.progress import say
-from mustwin.core.text import printable
+from mustwin.core.text import printable, quoted
 from mustwin.ewn.cli.answer_text import board_text
 from mustwin.ewn.cli.options import Folder, RequireTables
 from mustwin.ewn.players.catalogue import player_of
@@ -90,7 +91,8 @@ class EwnMatches(arena.MatchCommand, Recording):
         self.rules = EwnRules(not self.no_luck, self.setups == Setups.CHOSEN)
         self.is_watched = self.watch or any(is_person(entry.spec) for entry in entries)
         self.pause = _USUAL_DELAY * self.is_watched if self.delay is None else self.delay
-        limits = self.bot_limits(is_class=any(entry.is_from_roster for entry in entries))
+        self.incidents.is_class = any(entry.is_from_roster for entry in entries)
+        limits = self.bot_limits(self.incidents.is_class)
         folder, self.archive = folder_or_default(self.tables), self.archive or self.open_archive()
         self._feed = Feed(state_folder(), command) if self.is_watched else None
         entrants = [
@@ -158,9 +160,8 @@ def entrant_for(
     make: Callable[[], Player]
     if entry.is_users_class:  # Its process should not have to import the commands.
         make = functools.partial(player_of, entry.spec, None, Path(entry.folder))
-    else:  # Games share the cores, so a player gets one.
-        options = entry.player, feed, 1, Path(entry.folder)
-        make = functools.partial(player_for, tables, require_tables, *options)
+    else:
+        make = functools.partial(_player_of_entry, tables, require_tables, entry, feed)
     return Entrant(
         entry.name,
         isolating(entry, make, limits),
@@ -170,6 +171,19 @@ def entrant_for(
         is_optional=may_be_absent and is_students,
         shows_output=entry.is_users_class,
     )
+
+
+def _player_of_entry(tables: Path, require_tables: bool, entry: Entry, feed: Feed | None) -> Player:
+    """Games share the cores, so a player gets one."""
+    try:
+        return player_for(tables, require_tables, entry.player, feed, 1, Path(entry.folder))
+    except BadInputError:
+        if entry.player and os.path.exists(Path(entry.folder, entry.player)):  # noqa: PTH110
+            raise BadInputError(
+                f"{quoted(entry.player, 200)} is a folder or a file, but no player. "
+                "Name a bot as FILE.py, or a program as engine:command=FILE."
+            ) from None
+        raise
 
 
 def player_for(

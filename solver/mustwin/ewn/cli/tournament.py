@@ -101,7 +101,7 @@ class _EwnTournament(EwnMatches):
 
     def _take_over(self, journal: Journal) -> None:
         if stored := journal.settings:
-            self._take_entries([Entry(**entry) for entry in stored["entries"]])
+            self._take_entries([Entry(**entry) for entry in stored["entries"]], journal.names)
             for key, unset in (_FIXED | _FREE).items():
                 given, before = getattr(self, key), stored[key]
                 if given == unset:
@@ -118,11 +118,14 @@ class _EwnTournament(EwnMatches):
         if self.records is None and not self.no_records:
             self.records = self.resume
 
-    def _take_entries(self, stored: list[Entry]) -> None:
-        """Given ones may have moved to another folder, but must be the same."""
+    def _take_entries(self, stored: list[Entry], have_played: set[str]) -> None:
+        """Given ones may have moved to another folder. Only one that has not played may differ."""
 
         def described(entries: list[Entry]) -> list[str]:
-            return [f"{'--against ' * e.is_baseline}{e.name} ({e.player})" for e in entries]
+            return [
+                "--against " * e.is_baseline + e.name + f" ({e.player})" * (e.name in have_played)
+                for e in entries
+            ]
 
         before, given = described(stored), described(self._entries)
         if given and given != before:
@@ -164,7 +167,10 @@ class _EwnTournament(EwnMatches):
                 path.unlink()
 
     def before_games(self, runner: "Runner") -> None:
-        journal = self.journal
+        # A class is expected to have some broken bots. A command's own arguments are not.
+        if any(e.name in runner.not_loaded and not e.is_from_roster for e in self._entries):
+            self._status = 2
+        journal, entries = self.journal, [each._asdict() for each in self._entries]
         if journal is None:
             return
         if journal.settings is None:
@@ -172,13 +178,15 @@ class _EwnTournament(EwnMatches):
             settings["report"] = self.report and str(self.report.absolute())
             is_elsewhere = self.records and self.resume and self.records != self.resume
             settings["records"] = str(Path(self.records or "").absolute()) if is_elsewhere else None
-            with self.playing_on():
-                journal.begin(settings | {"entries": [each._asdict() for each in self._entries]})
         else:
             self._recall(journal, runner)
+            settings = journal.settings
+        if (settings := settings | {"entries": entries}) != journal.settings:
+            with self.playing_on():
+                journal.set_settings(settings)
 
     def _recall(self, journal: Journal, runner: "Runner") -> None:
-        if lost := {name for key in journal.games for name in key.names} & set(runner.not_loaded):
+        if lost := journal.names & set(runner.not_loaded):
             raise BadInputError(f"{quoted(min(lost))} has played, so must load for this to go on.")
         runner.earlier, count = journal.games, sum(map(len, journal.games.values()))
         for key, games in journal.games.items():

@@ -14,6 +14,7 @@ from mustwin.arena.statistics import estimate
 from mustwin.core.errors import BadInputError
 from mustwin.ewn.grading.suite import Decision, shipped_suite
 from mustwin.ewn.players.match_rules import EwnRules
+from mustwin.ewn.review import BLUNDER
 from mustwin.ewn.rules.position import Move, Position, is_whole
 
 USUAL_SEED = 1
@@ -131,8 +132,8 @@ def _totals(pairs: Sequence[tuple[Decision, _Reply]]) -> dict[str, Any]:
             games[decision.game].append(figure)
         return list(games.values())
 
-    loss = estimate(by_game(_loss(*pair) for pair in pairs))
-    best = estimate(by_game(bool(r.move and decision.is_best(r.move)) for decision, r in pairs))
+    loss = estimate(by_game(_loss(*pair) for pair in pairs), BLUNDER)
+    best = estimate(by_game(bool(r.move and d.is_best(r.move)) for d, r in pairs), rare=1)
     return {
         "positions": len(pairs),
         "loss": loss.mean,

@@ -36,7 +36,8 @@ def suite_from(
     """Its first `count` decisions. A position without a die gives one for each choice of stones."""
     with opened_input(str(path)) as (file, name):
         text = read_text(file, name, _MOST_BYTES, encoding, keeps_names=False)
-    if text.startswith(TITLE):
+    text = io.StringIO(text, newline=None).read()
+    if TITLE.search(text):
         decisions = read_suite(text, name)[:count]
     else:
         rows = list(_positions(text, name, die_column))

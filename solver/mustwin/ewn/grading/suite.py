@@ -2,7 +2,9 @@
 
 import csv
 import functools
+import re
 from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,9 @@ from mustwin.core.errors import BadInputError
 from mustwin.ewn.rules.position import Move, Position, legal_moves_or_fail
 
 SHIPPED = Path(__file__).with_name("suite.tsv")
-TITLE, _VERSION = "# mustwin suite, version ", 1
+_VERSION = 1
+# A spreadsheet may quote it, or add empty cells.
+TITLE = re.compile(r"^.?# mustwin suite, version ([0-9]+).*\n", re.MULTILINE)
 _COLUMNS = ["position", "die", "game", "error", "moves"]
 
 
@@ -49,7 +53,7 @@ def shipped_suite() -> tuple[Decision, ...]:
 
 
 def suite_text(decisions: Iterable[Decision]) -> str:
-    lines = [f"{TITLE}{_VERSION}", "\t".join(_COLUMNS)]
+    lines = [f"# mustwin suite, version {_VERSION}", "\t".join(_COLUMNS)]
     for position, die, values, error, game in decisions:
         moves = " ".join(f"{move}={value:.8f}" for move, value in values.items())
         lines.append(f"{position}\t{die}\t{game}\t{error:.8f}\t{moves}")
@@ -57,17 +61,19 @@ def suite_text(decisions: Iterable[Decision]) -> str:
 
 
 def read_suite(text: str, name: str) -> tuple[Decision, ...]:
-    title, *lines = text.splitlines()
-    if title.strip() != f"{TITLE}{_VERSION}":
+    title = TITLE.search(text)
+    if not title or title[1] != str(_VERSION):
         raise BadInputError(f"{name} is not a suite of version {_VERSION}. Upgrade mustwin.")
-    rows, decisions = csv.DictReader(lines, delimiter="\t", restval=""), []
+    above, lines = text.count("\n", 0, title.end()), text[title.end() :].splitlines() or [""]
+    rows = csv.reader(lines, delimiter=max("\t,;", key=lines[0].count))
     try:
-        if not set(_COLUMNS) <= set(rows.fieldnames or ()):
-            raise BadInputError(f"The columns are {', '.join(_COLUMNS)}, between tabs.")
-        decisions += [_decision(row) for row in rows if any(row.values())]
+        heading = [cell.strip().lower() for cell in next(rows)]
+        if not set(_COLUMNS) <= set(heading):
+            raise BadInputError(f"The columns are {', '.join(_COLUMNS)}.")
+        filled = (cells for cells in rows if "".join(cells).strip())
+        return tuple(_decision(dict(zip_longest(heading, each, fillvalue=""))) for each in filled)
     except (ValueError, csv.Error) as error:
-        raise BadInputError(f"{name}, line {rows.line_num + 1}: {error}") from None
-    return tuple(decisions)
+        raise BadInputError(f"{name}, line {above + rows.line_num}: {error}") from None
 
 
 def _decision(row: dict[str, str]) -> Decision:

@@ -6,7 +6,7 @@ from typing import Any
 def loss_text(grade: dict[str, Any], plus_minus: str = "+-") -> str:
     """In points: hundredths of a win."""
     loss, margin = 100 * grade["loss"], 100 * grade["margin"]
-    places = 2 if margin >= 0.05 else 4
+    places = 3 if 0 < loss < 0.1 else 2
     return f"{loss:.{places}f} {plus_minus} {margin:.{places}f}"
 
 
