@@ -1,5 +1,6 @@
 """The C header, compiled and held to the Python probe."""
 
+import locale
 import os
 import shutil
 import subprocess
@@ -82,7 +83,9 @@ def test_it_gives_the_python_probes_values_on_every_material(
 
 
 def test_it_reads_released_tables_and_prefers_the_finer(probe, tmp_path):
-    folder = tmp_path / "my tables 残局" if os.name != "nt" else tmp_path / "my tables"
+    # On Windows a name must lie within the code page, as this one does in China.
+    name = "my tables 残局".encode(locale.getencoding(), "ignore").decode(locale.getencoding())
+    folder = tmp_path / name.strip()
     shutil.copytree(ROOT / "tests/data/released/98b1320/tables", folder)
     assert assert_agrees_on_every_material(probe, folder, 5) == 3
     built(folder, 5, 3, bits=32)
