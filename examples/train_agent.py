@@ -63,11 +63,8 @@ def play(agent, env, seed):
 
 
 def train(rounds):
-    chance, env, tables = (
-        np.random.default_rng(1),
-        ewn.make_gymnasium_env("greedy"),
-        ewn.open_tables(),
-    )
+    chance = np.random.default_rng(1)
+    env, tables = ewn.make_gymnasium_env("greedy"), ewn.open_tables()
     agent = Agent([chance.normal(0, 0.1, shape).astype("f4") for shape in ((300, HIDDEN), HIDDEN)])
     inputs, values = np.zeros((0, 300), "f4"), np.zeros(0, "f4")
     for number in range(rounds):
@@ -87,6 +84,7 @@ def train(rounds):
 def main():
     agent = train(int(sys.argv[1]) if sys.argv[1:] else 8)
     np.savez("agent.npz", agent.first, agent.second)
+    print("Wrote agent.npz.")
     for name, player in (("The agent", agent), ("greedy", ewn.make_player("greedy"))):
         grade = ewn.grade(player)
         loss = f"{100 * grade['loss']:.2f} +- {100 * grade['margin']:.2f} points a move"

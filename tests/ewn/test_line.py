@@ -67,8 +67,9 @@ def test_an_estimate_is_never_passed_off_as_exact(tables):
 
 
 def test_answers_that_know_no_best_move_are_searched():
-    for answer in (solve(START, seconds=0.01), bound(START, samples=2, solve=False, seed=1)):
-        assert principal_line(answer, plies=1)[0].source in ("search", "book")
+    sampled = (bound(SIX_STONES, die=die, samples=2, solve=False, seed=1) for die in (None, 3))
+    for answer in (solve(START, seconds=0.01), *sampled):
+        assert principal_line(answer, plies=1, depth=1)[0].source in ("search", "book")
 
 
 def test_an_exact_answer_goes_on_exactly_without_any_table(tables):
@@ -80,6 +81,13 @@ def test_an_exact_answer_goes_on_exactly_without_any_table(tables):
 def test_bad_options_are_refused(tables, options):
     with pytest.raises(BadInputError):
         principal_line(tables.probe(TWO_V_THREE), **options)
+
+
+@pytest.mark.parametrize("flag", ["--fraction", "--no-tables"])
+def test_a_solve_without_tables_has_a_line_without_them(tables, flag, monkeypatch):
+    monkeypatch.setenv("EWN_TABLES", str(tables.folder))
+    line = ewn("solve", TWO_V_THREE, flag, "--line", "--json").json["principal_line"]
+    assert {step["source"] for step in line} == {"solved"}
 
 
 @pytest.mark.parametrize("command", ["probe", "solve", "analyse --depth 2"])

@@ -8,6 +8,8 @@ from hypothesis import given
 from mustwin.ewn import BadInputError, Position, analyse, bound, open_tables, solve
 from support import START, TWO_V_THREE, ewn, positions
 
+SEVEN = "...../21f../.4eb./...../..a.. r"
+
 
 def shapes(svg, tag):
     return list(ElementTree.fromstring(svg).iter(f"{{http://www.w3.org/2000/svg}}{tag}"))
@@ -50,9 +52,17 @@ def test_an_answers_picture_says_how_far_to_trust_it(coarse_folder):
     assert caption(guess)[0].startswith("Red has rolled 3, and wins ~")
     assert caption(guess)[1] == "(an estimate: search, depth 1)"
     assert shapes(guess, "polyline")[0].get("stroke-dasharray")
-    sampled = caption(bound(START, samples=2, solve=False, seed=1).to_svg())
+    sampled = caption(bound(SEVEN, samples=2, solve=False, seed=1).to_svg())
     assert ("% to " in sampled[0], "not a proof" in sampled[1]) == (True, True)
-    assert caption(solve(START, seconds=0.01).to_svg())[1:] == ["(proven bounds)"]
+    assert caption(solve(START, seconds=0.01).to_svg())[1] == "(proven bounds)"
+
+
+def test_a_move_that_only_happens_to_come_first_gets_no_arrow():
+    for answer in (solve(START, seconds=0.01), bound(SEVEN, die=3, samples=2, solve=False, seed=1)):
+        assert shapes(answer.to_svg(), "polyline") == []
+        assert caption(answer.to_svg())[2:] == ["The best move is not settled yet"]
+    winning = bound("12.../...../..abc/...3./..... r", die=3, samples=2, solve=False, seed=1)
+    assert caption(winning.to_svg())[2:] == ["Die 3: 3|rightdown D2-E1, 100%"]
 
 
 def test_a_command_writes_the_picture(coarse_folder, tmp_path):

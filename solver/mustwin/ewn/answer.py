@@ -61,18 +61,14 @@ class Answer:
 
     def to_svg(self) -> str:
         """A picture of the board and the best move of each roll. Jupyter shows it."""
-        colour = "Red" if self.position.red_to_move else "Blue"
-        subject = (
-            f"{colour} to move" if self.die is None else f"{colour} has rolled {self.die}, and"
-        )
-        best, caption = (
-            best_by_roll(self),
-            [f"{subject} wins {self._chance_text(self)}", self._trust_text()],
-        )
+        best = best_by_roll(self)
+        caption = [f"{subject_text(self)} wins {self._chance_text(self)}", self._trust_text()]
         caption += [
             f"Die {dice_text(dice)}: {move_text(self.position, m.move)}, {self._chance_text(m)}"
             for m, dice in best.items()
         ]
+        if self.moves and not best:
+            caption.append("The best move is not settled yet")
         arrows = (Arrow(option.move, is_dashed=option.bounds is None) for option in best)
         return board_svg(self.position, arrows, caption)
 
@@ -171,6 +167,8 @@ def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, .
 
 def best_by_roll(answer: Answer, die: int | None = None) -> dict[MoveValue, list[int]]:
     """The best moves, each with the rolls on which it is. Nothing if one of them is not known."""
+    if isinstance(answer, SampledAnswer) and answer.source == "sampled" and not answer.settled:
+        return {}
     best: dict[MoveValue, list[int]] = {}
     roll = die or answer.die
     for face in [roll] if roll else DICE:
@@ -179,6 +177,12 @@ def best_by_roll(answer: Answer, die: int | None = None) -> dict[MoveValue, list
             return {}
         best.setdefault(allowed[0], []).append(face)
     return best
+
+
+def subject_text(answer: Answer) -> str:
+    """What "wins 50%" follows."""
+    colour = "Red" if answer.position.red_to_move else "Blue"
+    return f"{colour} to move" if answer.die is None else f"{colour} has rolled {answer.die}, and"
 
 
 def dice_text(dice: Sequence[int]) -> str:

@@ -13,6 +13,7 @@ from mustwin.ewn import (
     evaluate,
     evaluate_moves,
     open_tables,
+    sample_games,
 )
 from mustwin.ewn.search.root import Root, best_horizon, chance_of, move_values
 from references import played, references
@@ -67,6 +68,14 @@ def test_a_row_depends_on_neither_its_neighbours_nor_the_threads(coarse_folder, 
     backwards = evaluate(boards[::-1].astype(np.int64), red_to_move[::-1], depth, jobs=3)
     assert (evaluate(boards, red_to_move, depth) == backwards[::-1]).all()
     assert evaluate(boards[:0], True, depth).shape == (0,)
+
+
+def test_a_row_does_not_depend_on_earlier_rows_of_its_game():
+    game = sample_games(12, "greedy", solve_stones=0, depth=1, seed=1)
+    boards, red_to_move = game["boards"], game["red_to_move"]
+    singly = [evaluate([board], red, 3)[0] for board, red in zip(boards, red_to_move, strict=True)]
+    assert evaluate(boards, red_to_move, 3).tolist() == singly
+    assert evaluate(boards[::-1], red_to_move[::-1], 3).tolist() == singly[::-1]
 
 
 @pytest.fixture(params=["values", "move_values", "evaluate", "evaluate 1", "evaluate 2", "moves"])

@@ -168,3 +168,20 @@ def test_probing_writes_nothing_to_the_folder(small_folder):
     result = finish(start(*EWN, "probe", ONE_V_TWO, "--tables", small_folder))
     small_folder.chmod(0o755)
     assert (result.status, state()) == (0, before)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda tables: mustwin.ewn.analyse(ONE_V_TWO, tables=tables),
+        lambda tables: mustwin.ewn.solve(ONE_V_TWO, tables=tables),
+        lambda tables: mustwin.ewn.bound(ONE_V_TWO, tables=tables),
+        lambda tables: mustwin.ewn.principal_line(mustwin.ewn.solve(ONE_V_TWO), tables=tables),
+        lambda tables: mustwin.ewn.make_player("best", tables),
+        lambda tables: mustwin.ewn.sample_games(1, "greedy", tables=tables),
+        lambda tables: mustwin.ewn.make_gymnasium_env("greedy", tables),
+    ],
+)
+def test_a_folder_given_for_the_tables_is_pointed_to_open_tables(call):
+    with pytest.raises(TypeError, match="open_tables"):
+        call("tables")

@@ -136,6 +136,8 @@ def test_what_has_no_value_gets_its_status(probe, small_folder):
     assert probe(small_folder, [ONE_V_TWO] * 2, True, [0, 7])[0][:, 2].tolist() == [BAD_INPUT] * 2
     found, status, _ = probe(small_folder / "none", ["2..../...../..abc/...1./..... r"])
     assert (found[0, 0], found[0, 2], found[0, 7], status) == (MISSING, OK, 1, MISSING)
+    if os.name != "nt":  # Where a file that is taken for a folder has an error of its own.
+        assert probe(table_path(small_folder, "1v2"), [ONE_V_TWO])[1] == MISSING
 
 
 def test_no_flipped_bit_gives_a_wrong_value(probe, small_folder):

@@ -135,8 +135,18 @@ def test_the_opponent_may_be_an_object_and_must_play_legally():
     assert (str(info["position"]), info["die"]) == (TWO_V_THREE, 1)
     with pytest.raises(MustwinError, match="B6 is no longer on the board"):
         env.step(3)
+    with pytest.raises(gymnasium.error.ResetNeeded):  # It would be a move for the opponent.
+        env.step(0)
     with pytest.raises(BadInputError, match="choose"):
         make_gymnasium_env(Mine)
+
+
+def test_a_program_that_cannot_start_a_game_is_named():
+    with (
+        make_gymnasium_env(f'engine:command="{sys.executable}" -c pass') as env,
+        pytest.raises(MustwinError, match=r"'engine:command=.* forfeits in"),
+    ):
+        env.reset(seed=1)
 
 
 def test_environments_can_be_vectorised_and_copied():

@@ -14,9 +14,9 @@ from mustwin.ewn.answer import (
     SampledAnswer,
     SampledMove,
     dice_text,
+    subject_text,
 )
-from mustwin.ewn.chances import MOST_DECIMALS, chance_text, decimals_for
-from mustwin.ewn.chances import interval_text as interval_text
+from mustwin.ewn.chances import MOST_DECIMALS, chance_text, decimals_for, interval_text
 from mustwin.ewn.rules.picture import board_text as board_text
 from mustwin.ewn.rules.picture import move_text as move_text
 from mustwin.ewn.rules.position import DICE
@@ -90,7 +90,7 @@ def _sampled_text(answer: SampledAnswer) -> str:
     trust = f"sampled, {_sampling(answer)}; not a proof"
     if answer.bounds:
         trust = f"the best move wins at once; the others are {trust}"
-    parts = [f"{_subject(answer)} wins {_sampled_chance(answer)} ({trust})."]
+    parts = [f"{subject_text(answer)} wins {_sampled_chance(answer)} ({trust})."]
     if answer.die is not None:
         rows = [(move_text(answer.position, m.move), _sampled_chance(m)) for m in answer.moves]
         verdict = "settled, at that confidence" if answer.settled else "not settled yet"
@@ -112,15 +112,9 @@ def forecast_text(forecast: Forecast, is_row: bool) -> str:
     )
 
 
-def _subject(answer: Answer) -> str:
-    colour = "Red" if answer.position.red_to_move else "Blue"
-    return f"{colour} to move" if answer.die is None else f"{colour} has rolled {answer.die}, and"
-
-
 def _headline(answer: Answer) -> str:
-    headline = (
-        f"{_subject(answer)} wins {chance_text(answer.value, _bounds(answer))} ({_trust(answer)})."
-    )
+    chance = chance_text(answer.value, _bounds(answer))
+    headline = f"{subject_text(answer)} wins {chance} ({_trust(answer)})."
     return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
 
 

@@ -123,7 +123,8 @@ def solve(
     from mustwin.ewn.line import principal_line
     from mustwin.ewn.search.solver import Solver
 
-    opened, (rows, threads) = _opened(question.tables, no_tables), _shared(jobs, question, position)
+    opened = _opened(question.tables, no_tables or fraction)
+    rows, threads = _shared(jobs, question, position)
 
     def answer(position: Position, die: int | None) -> Reply:
         solver = Solver(position, die, opened, seconds, memory * 1e9, fraction, threads)

@@ -10,9 +10,11 @@ from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.options import Minutes, Seconds, time_limit
 from mustwin.core.text import counted, duration_text, printable
 from mustwin.core.threads import all_cores
-from mustwin.ewn.cli.answer_text import advice_if_wide, board_text, interval_text
+from mustwin.ewn.chances import interval_text
+from mustwin.ewn.cli.answer_text import advice_if_wide
 from mustwin.ewn.cli.bound import Sampling
 from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.rules.picture import board_text
 from mustwin.ewn.rules.setups import read_setup, starting_position
 from mustwin.ewn.tables.folder import folder_or_default
 

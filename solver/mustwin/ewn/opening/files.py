@@ -13,7 +13,7 @@ from mustwin.ewn.opening.book import Book, read_book
 from mustwin.ewn.opening.method import evaluator_for
 from mustwin.ewn.opening.setup_table import SetupTable, read_setup_table
 from mustwin.ewn.tables.folder import OPENING_FILES, command
-from mustwin.ewn.tables.probe.api import Tables
+from mustwin.ewn.tables.probe.api import Tables, check_tables
 
 SHIPPED = Path(__file__).parent
 
@@ -46,6 +46,7 @@ class Kind(Generic[Content]):
 
     def in_use(self, tables: Tables | None) -> Found[Content]:
         """Warns of a file that cannot be used, and takes the shipped one instead."""
+        check_tables(tables)
         try:
             own = self.own(tables.folder) if tables else None
         except MustwinError as error:

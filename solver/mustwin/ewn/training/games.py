@@ -19,7 +19,6 @@ from mustwin.arena.referee import referee
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.text import quoted
 from mustwin.core.threads import checked_jobs
-from mustwin.ewn.players.match_rules import EwnRules
 from mustwin.ewn.rules.position import Position, is_whole, stone_counts
 from mustwin.ewn.search.estimates import check_plies
 from mustwin.ewn.search.solver import DEFAULT_MEMORY, check_memory
@@ -27,12 +26,11 @@ from mustwin.ewn.tables.probe.api import Tables
 from mustwin.ewn.tables.sample import Sample
 from mustwin.ewn.tables.spec import spec_of_material
 from mustwin.ewn.training.labels import Labeller
-from mustwin.ewn.training.opponents import player_from, release
+from mustwin.ewn.training.opponents import RULES, forfeit_error, player_from, release
 
 MOST_POSITIONS = 20_000_000
 USUAL_DEPTH = 2
 _FORMAT_VERSION = 2
-_RULES = EwnRules(measures_luck=False)
 _PLAY_COLUMNS = {"game": "i8", "ply": "i1", "player": "i1", "die": "i1", "action": "i1", "won": "?"}
 _MOST_GAMES_IN_VAIN = 10_000
 _SECONDS_A_BATCH, _MOST_GAMES_A_BATCH = 0.3, 500
@@ -140,15 +138,11 @@ class _Job(NamedTuple):
         seed, seated = f"{self.seed} {number}", players[:: -1 if is_swapped else 1]
         positions: list[Position] = []
         game = referee(
-            _RULES, seated, first_seat, seed, TimeControl(), lambda _, p: positions.append(p)
+            RULES, seated, first_seat, seed, TimeControl(), lambda _, p: positions.append(p)
         )
         if game.outcome.is_forfeit:
             loser = self.entrants[(game.outcome.winner == 0) ^ is_swapped]
-            name = loser if isinstance(loser, str) else type(loser).__name__
-            raise MustwinError(
-                f"{quoted(name, 200)} forfeits game {number} in '{game.end}' "
-                f"({game.outcome.reason}). It {game.outcome.detail}."
-            )
+            raise forfeit_error(loser, f"game {number} in '{game.end}'", game.outcome)
         plies = [
             (
                 p,
@@ -240,5 +234,5 @@ def _play_on_workers(job: _Job, collector: _Collector, size: int, jobs: int) -> 
         for seat, entrant in enumerate(job.entrants)
     ]
     firsts = range(collector.games, sys.maxsize, size)
-    with Runner(Conditions(_RULES, "", TimeControl()), entrants, jobs, lambda *_: None) as runner:
+    with Runner(Conditions(RULES, "", TimeControl()), entrants, jobs, lambda *_: None) as runner:
         runner.run([Task(entrants, functools.partial(job.batch, size), firsts, collector.add)])

@@ -1,5 +1,7 @@
 """The Gymnasium environment, in which a player of ours or of the user's takes the other side."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -9,14 +11,10 @@ from numpy.typing import NDArray
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Player
-from mustwin.arena.referee import ForfeitError, dismiss
-from mustwin.core.errors import MustwinError
-from mustwin.core.text import quoted
-from mustwin.ewn.rules.legality import objection
-from mustwin.ewn.rules.position import Move
+from mustwin.arena.referee import ForfeitError, ask, dismiss, forfeit_by
 from mustwin.ewn.training.episode import RENDER_MODES, Episode, checked_render_mode
 from mustwin.ewn.training.observation import ACTIONS, PLANES
-from mustwin.ewn.training.opponents import player_from, release
+from mustwin.ewn.training.opponents import RULES, forfeit_error, player_from, release
 
 if TYPE_CHECKING:
     from mustwin.ewn.tables.probe.api import Tables
@@ -54,7 +52,8 @@ class OneAgentEnv(gymnasium.Env[Planes, Any]):
         self._is_red = episode.position.red_to_move == (starts or self.np_random.random() < 0.5)
         opponents_seed, self._is_playing = int(self.np_random.integers(1 << 63)), True
         if new_game := getattr(self._opponent, "new_game", None):
-            new_game(opponents_seed)
+            with self._opponents_turn():
+                new_game(opponents_seed)
         return self._after_reply()
 
     def step(self, action: Any) -> tuple[Planes, float, bool, bool, dict[str, Any]]:
@@ -70,7 +69,9 @@ class OneAgentEnv(gymnasium.Env[Planes, Any]):
     def _after_reply(self) -> tuple[Planes, dict[str, Any]]:
         episode = self._episode
         if episode.red_won is None and episode.position.red_to_move != self._is_red:
-            episode.act(self._opponents_move())
+            with self._opponents_turn():
+                turn = ask(RULES, self._opponent, 0, episode.position, episode.die, Limit())
+            episode.act(turn.move)
         if episode.red_won is not None:
             self._end_game()
         if self.render_mode == "human":
@@ -78,22 +79,16 @@ class OneAgentEnv(gymnasium.Env[Planes, Any]):
         info = episode.info() | {"action_mask": episode.mask(self._is_red)}
         return episode.planes(self._is_red), info
 
-    def _opponents_move(self) -> Move:
-        """A forfeit is an error, and no win: an agent would learn from it in silence."""
-        position, die = self._episode.position, self._episode.die
+    @contextlib.contextmanager
+    def _opponents_turn(self) -> Iterator[None]:
+        """A failure voids the game, or the agent's next step would move for the opponent."""
+        episode, self._game = self._episode, None
         try:
-            choice = self._opponent.choose(position, die, Limit())
+            yield
         except ForfeitError as error:
-            raise MustwinError(
-                f"The opponent forfeits in '{position}'. It {error.detail}."
-            ) from error
-        for move in self._episode.moves.values():
-            if choice is move or str(choice) == str(move):
-                return move
-        rule = objection(position, die, choice) or "a player returns a Move or exactly its text"
-        raise MustwinError(
-            f"The opponent played {quoted(str(choice))} in '{position}', but {rule}."
-        )
+            where = f"in '{episode.position}'"
+            raise forfeit_error(self._given, where, forfeit_by(0, error)) from error
+        self._game = episode
 
     def _end_game(self) -> None:
         if self._is_playing:

@@ -116,7 +116,7 @@ static inline ewn_status ewn_in_map(const char *path, const uint8_t **bytes, uin
     struct stat about;
     void *map = MAP_FAILED;
     int file = open(path, O_RDONLY);
-    if (file < 0) return errno == ENOENT ? EWN_MISSING : EWN_UNREADABLE;
+    if (file < 0) return errno == ENOENT || errno == ENOTDIR ? EWN_MISSING : EWN_UNREADABLE;
     *size = fstat(file, &about) ? 0 : (uint64_t)about.st_size;
     if (*size <= SIZE_MAX) map = mmap(NULL, (size_t)*size, PROT_READ, MAP_SHARED, file, 0);
     close(file);
@@ -708,7 +708,7 @@ static inline const char *ewn_status_text(ewn_status status) {
     case EWN_NEWER_FORMAT: return "A table has a newer format. Renew this file with: ewn header";
     case EWN_UNREADABLE: break;
     }
-    return "A table cannot be opened or mapped. A 32-bit program may lack the addresses.";
+    return "A table cannot be opened or mapped. Check its permissions, and build for 64 bits.";
 }
 
 #endif

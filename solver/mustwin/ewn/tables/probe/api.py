@@ -219,6 +219,12 @@ class Tables:
         return [by_material[key] for key in sorted(by_material)]
 
 
+def check_tables(tables: object) -> None:
+    """A folder's name is the likely mistake."""
+    if not (tables is None or isinstance(tables, Tables)):
+        raise TypeError(f"tables is what open_tables(folder) returns, or None, not {tables!r}.")
+
+
 def table_of(tables: Tables, material: str, board: int | None) -> TableFile:
     spec = spec_of_material(material, tables._largest_board() if board is None else board)
     return tables._table_set(spec.board**2).table(spec.mover, spec.waiter)
@@ -226,6 +232,7 @@ def table_of(tables: Tables, material: str, board: int | None) -> TableFile:
 
 def search_tables_of(tables: Tables | None, board: int) -> SearchTables:
     """The tables that a search may use, with every table that is there now opened."""
+    check_tables(tables)
     if tables is None:
         return no_tables(board)
     by_board = tables._for_search
