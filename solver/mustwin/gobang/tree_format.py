@@ -10,7 +10,7 @@ from mustwin.core import hdf5
 from mustwin.core.errors import DamagedTableError
 from mustwin.gobang.rules.board import BLACK, COLOUR_NAMES, PASS, Line, Rule, Rules, checked_rules
 
-TREE_FORMAT = hdf5.Format("mustwin gobang tree", 2)
+TREE_FORMAT = hdf5.Format("mustwin gobang tree", 3)
 
 RESULTS = UNKNOWN, WIN, NO_WIN = range(3)
 RESULT_NAMES = ("unknown", "win", "no-win")
@@ -21,6 +21,7 @@ AT_ONCE = 1  # The attacker completes a row with the next stone.
 # The words of a strategy's step. Pairs of a reply and its step follow.
 MOVE, DEFAULT, PAIRS, FIRST_PAIR = range(4)
 FIRST_STEP = 2
+NO_SCORE = -(2**15)
 
 
 class Stored(NamedTuple):
@@ -36,10 +37,11 @@ class Stored(NamedTuple):
     answers: NDArray[np.int32]
     words: NDArray[np.int32]
     attacker: int = BLACK  # The side whose wins these are.
+    scores: NDArray[np.int16] = np.zeros(0, np.int16)  # Advice, for each node or for none.
 
 
 _LISTS = ("roots", "lines", "moves")
-_ARRAYS = ("results", "strategies", "answers", "words")
+_ARRAYS = ("results", "strategies", "answers", "words", "scores")
 
 
 def write_tree(path: Path, tree: Stored) -> None:
@@ -57,7 +59,7 @@ def read_tree(path: Path) -> Stored:
     try:
         rules = checked_rules(content["board"], content["k"], Rule(content["rule"]))
         lists: dict[str, Any] = {name: _lines(content[name], rules) for name in _LISTS}
-        arrays = {name: content[name] for name in _ARRAYS}
+        arrays = {name: content[name] for name in _ARRAYS if name in content}
         attacker = COLOUR_NAMES.index(content.get("attacker", "black"))  # Version 1 has none.
         tree = Stored(rules, content["seconds"], **lists, **arrays, attacker=attacker)
         _require_shapes(tree)

@@ -9,14 +9,8 @@ from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
 from mustwin.core.process import split_command
 from mustwin.core.text import quoted
-from mustwin.gobang.gomocup.wire import (
-    MOST_LINE_BYTES,
-    OPPONENTS,
-    OWN,
-    RULE_BITS,
-    cell_of,
-    point_of,
-)
+from mustwin.gobang.gomocup import wire
+from mustwin.gobang.gomocup.wire import MOST_LINE_BYTES, RULE_BITS, cell_of, point_of
 from mustwin.gobang.rules.board import PASS, Line, Rules
 from mustwin.gobang.rules.position import Position
 
@@ -24,7 +18,6 @@ _START_SECONDS = 120  # An engine may have to compile or load.
 _USUAL_SECONDS, _PATIENCE_SECONDS = 1, 30  # What it is told and what it gets, without a limit.
 _SHARE_TOLD = 0.9
 _PAUSE_SECONDS = 0.01  # Rapfi drops what it is sent just after its own move.
-_UNLIMITED_MILLISECONDS = 2**31 - 1
 _MOST_REPLIES = 2000
 _REMARKS = (b"MESSAGE", b"DEBUG", b"INFO")
 
@@ -44,9 +37,8 @@ class EnginePlayer:
         self.end_game()
         self._program = Program(self._words, MOST_LINE_BYTES, _MOST_REPLIES, _is_remark)
         self._known = ()
-        is_square = rules.columns == rules.rows
-        start = f"START {rules.rows}" if is_square else f"RECTSTART {rules.columns},{rules.rows}"
-        if not _is_ok(reply := self._ask([start], _START_SECONDS)):
+        start = wire.start_of(rules)
+        if not wire.is_ok(reply := self._ask([start], _START_SECONDS)):
             raise ForfeitError(Forfeit.CRASH, f"answered '{start}' with {quoted(reply)}")
 
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
@@ -70,20 +62,20 @@ class EnginePlayer:
     def _restart(self, rules: Rules) -> None:
         """An engine need not know RESTART."""
         self._known = ()
-        if not _is_ok(self._ask(["RESTART"], _START_SECONDS)):
+        if not wire.is_ok(self._ask(["RESTART"], _START_SECONDS)):
             self.begin(rules)
 
     def _tell_limits(self, rules: Rules, limit: Limit) -> None:
         assert self._program
-        clock = _UNLIMITED_MILLISECONDS if limit.clock is None else _milliseconds(limit.clock)
+        clock = wire.UNLIMITED if limit.clock is None else wire.milliseconds(limit.clock)
         info = {}
         if not self._known:
             seconds = seconds_allowed(limit, _USUAL_SECONDS)
-            info["timeout_turn"] = _milliseconds(_SHARE_TOLD * (seconds - _PAUSE_SECONDS))
+            info["timeout_turn"] = wire.milliseconds(_SHARE_TOLD * (seconds - _PAUSE_SECONDS))
             info["timeout_match"] = 0 if limit.clock is None else max(clock, 1)
             info["rule"] = RULE_BITS[rules.rule]
         info["time_left"] = clock
-        self._program.tell(_text([f"INFO {key} {value}" for key, value in info.items()]))
+        self._program.tell(wire.text([f"INFO {key} {value}" for key, value in info.items()]))
 
     def _question(self, position: Position) -> list[str]:
         rules, line = position.rules, position.line
@@ -91,30 +83,19 @@ class EnginePlayer:
             return ["BEGIN"]
         if line[:-1] == self._known:
             return [f"TURN {point_of(rules, line[-1])}"]
-        owners = (OWN if ply % 2 == position.mover else OPPONENTS for ply in range(len(line)))
-        stones = [f"{point_of(rules, c)},{owner}" for c, owner in zip(line, owners, strict=True)]
-        return ["BOARD", *stones, "DONE"]
+        return wire.board_of(rules, line)
 
     def _ask(self, lines: list[str], seconds: float) -> str:
         assert self._program
-        return self._program.ask(_text(lines), seconds).decode(errors="backslashreplace").strip()
+        return self._program.ask(wire.text(lines), seconds).decode(errors="backslashreplace").strip()
 
     def end_game(self) -> None:
         program, self._program = self._program, None
         if program:
             time.sleep(max(self._listens_at - time.monotonic(), 0))
-            program.stop(_text(["END"]))
+            program.stop(wire.text(["END"]))
 
     close = end_game
-
-
-def _text(lines: list[str]) -> str:
-    """A manager's lines end in CR LF. `Program` adds the last LF."""
-    return "\r\n".join(lines) + "\r"
-
-
-def _milliseconds(seconds: float) -> int:
-    return min(max(int(1000 * seconds), 0), _UNLIMITED_MILLISECONDS)
 
 
 def _move_in(reply: str, rules: Rules) -> int:
@@ -124,10 +105,6 @@ def _move_in(reply: str, rules: Rules) -> int:
         return cell_of(rules, reply)
     except BadInputError as error:
         raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"answered badly: {error}") from None
-
-
-def _is_ok(reply: str) -> bool:
-    return reply.upper().split()[:1] == ["OK"]
 
 
 def _is_remark(line: bytes) -> bool:

@@ -1,36 +1,53 @@
-"""Grows the tree on many threads, in passes that each answer more of the defender's replies.
+"""Grows the tree on many threads.
 
 A thread selects a node under the lock, searches it without, and records the result under the lock.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 from mustwin.core.deadline import MustStop
 from mustwin.core.threads import share_out
-from mustwin.gobang.proof.selection import LEAST_REPLIES, Selector
+from mustwin.gobang.proof.advice import LEAST_EFFORT, Advice, Advisor, effort_for, expected_nodes
+from mustwin.gobang.proof.replies import answer_replies
+from mustwin.gobang.proof.selection import Selector
 from mustwin.gobang.proof.tree import Node, Tree
 from mustwin.gobang.rules.board import PASS, Line
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER
 from mustwin.gobang.threats.searcher import CANNOT_WIN, Searcher
-from mustwin.gobang.tree_format import AT_ONCE, IN_THE_TREE, NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
+from mustwin.gobang.tree_format import NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
 
-_WIDTHS = (LEAST_REPLIES, 32)  # How many replies a pass answers. The last answers all.
+Record = Callable[[], None]
+
 _POLL_SECONDS = 0.02
 _BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the copy for a save.
 # Stop examining a node once so many replies resist the threat search and need nodes of their own:
 # if one of them refutes the move, work on the other replies would be wasted.
 _ENOUGH_OPEN_REPLIES = 3
-_RECENT_STRATEGIES = 6
-_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 6000, 30_000, 200_000
-_THREAT_VISITS = 2000
-_ATTACKERS_CAUTION, _DEFENDERS_CAUTION = 3, 4
+_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 1000, 6000, 200_000
+_MOST_NODES_IF_HOPEFUL = 20  # With more expected, a win by threats alone is unlikely.
+_THREAT_VISITS, _THREAT_VISITS_A_NODE, _MOST_THREAT_VISITS = 3000, 200, 60_000
+_ATTACKERS_CAUTION = 3
+_MORE_EFFORT_A_TURN, _ENOUGH_EFFORT = 12, 1 / 3
+
+
+class _Worker(NamedTuple):
+    searcher: Searcher
+    advisor: Advisor | None
+    must_stop: MustStop
+
+    def advise(self, line: Line, tried: Line, effort: int) -> Advice | None:
+        return self.advisor and self.advisor.advise(line, tried, effort, self.must_stop)
 
 
 class Prover:
-    def __init__(self, tree: Tree, line: Line) -> None:
-        self.tree, self.root = tree, tree.add_root(line)
-        self.selector, self._changed = Selector(tree), threading.Condition()
+    def __init__(
+        self, tree: Tree, line: Line, new_advisor: Callable[[], Advisor] | None = None
+    ) -> None:
+        self.tree, self.root, self._new_advisor = tree, tree.add_root(line), new_advisor
+        self.selector, self._changed = Selector(tree, self.root), threading.Condition()
 
     @property
     def bytes_used(self) -> int:
@@ -41,84 +58,136 @@ class Prover:
         with self._changed:
             return self.tree.stored()
 
-    def run(self, jobs: int, must_stop: MustStop, on_pass: Callable[[], None]) -> None:
-        searchers = [Searcher(self.tree.rules, self.tree.store) for _ in range(jobs)]
+    def run(self, jobs: int, must_stop: MustStop) -> None:
         try:
-            for width in (*_WIDTHS, self.tree.rules.cells):
-                if self.root.result != UNKNOWN or must_stop():
-                    return
-                with self._changed:
-                    self.selector.widen(width)
-                if self.root.cost and self.root.result == UNKNOWN:
-                    on_pass()
-                    share_out(self._work, iter(searchers), jobs, must_stop)
+            share_out(self._work, iter(range(jobs)), jobs, must_stop)
         finally:
             with self._changed:
                 self.tree.settle_all()
 
-    def _work(self, searcher: Searcher, must_stop: MustStop) -> None:
-        root, select = self.root, self.selector.path_to_work
-
+    def _work(self, _: int, must_stop: MustStop) -> None:
         def is_over() -> bool:
-            return must_stop() or root.cost == 0 or root.result != UNKNOWN
+            return must_stop() or self.root.result != UNKNOWN
 
-        while not is_over():
-            with self._changed:
-                # A failed descent updates costs, so try twice before taking second-best moves.
-                path = select(root, False) or select(root, False) or select(root, True)
-                if path is None:
-                    self._changed.wait(_POLL_SECONDS)
-                    continue
-                path[0].is_busy = True
-            search = self._attack if path[0].attacks else self._examine
-            record = search(searcher, path[0], is_over)
-            with self._changed:
-                record()
-                path[0].is_busy = False
-                for node in path:
-                    self.selector.update(node)
-                self._changed.notify()
+        advisor = self._new_advisor() if self._new_advisor else None
+        with contextlib.closing(advisor) if advisor else contextlib.nullcontext():
+            worker = _Worker(Searcher(self.tree.rules, self.tree.store), advisor, is_over)
+            while not is_over():
+                self._take_turn(worker)
 
-    def _attack(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
-        """Like `_examine`, it returns a function that records the result."""
+    def _take_turn(self, worker: _Worker) -> None:
+        root, select = self.root, self.selector.path_to_work
+        with self._changed:
+            # A failed descent updates costs, so try twice before taking second-best moves.
+            path = select(root, False) or select(root, False) or select(root, True)
+            if path is None:
+                self._changed.wait(_POLL_SECONDS)
+                return
+            node = path[0]
+            node.is_busy = True
+        search = self._choose if node.untried is not None else self._attack
+        record = (search if node.attacks else self._examine)(worker, node)
+        with self._changed:
+            record()
+            node.is_busy = False
+            for each in path:
+                self.selector.update(each)
+            self._changed.notify()
+
+    def _attack(self, worker: _Worker, node: Node) -> Record:
+        """Seeks a win by threats, and else lists the attacker's moves."""
         known = [self.selector.known_wins.move_for(node, same) for same in (True, False)]
-        is_hopeful = known[0] is None and not node.children
-        strategy, moves = _search_attack(searcher, node, is_hopeful, must_stop)
-        first = [move for move in known if move in moves]
         # A move that won after another reply is a poor guess if this one is near the attack.
-        if known[0] is None and node.line[-1:] and _is_close(searcher, node):
-            first = []
-        ordered = [move for move in dict.fromkeys(first + moves) if move is not None]
+        if known[0] is None and node.line[-1:] and _is_close(worker.searcher, node):
+            known = []
+        is_hopeful = expected_nodes(node.score, len(node.line)) < _MOST_NODES_IF_HOPEFUL
+        strategy, moves = _search_attack(worker, node, is_hopeful and not node.children)
+        first = [move for move in known if move is not None and move in moves][:1]
 
         def record() -> None:
             if strategy == CANNOT_WIN:
                 node.result = NO_WIN
             elif strategy > 0:
                 node.strategy = strategy
-            elif not must_stop():
-                node.untried = ordered[::-1]
+            elif not worker.must_stop():
+                node.untried = [move for move in moves[::-1] if move not in node.children]
+                if first and not node.children:
+                    self._try(node, first[0])
 
         return record
 
-    def _examine(self, searcher: Searcher, node: Node, must_stop: MustStop) -> Callable[[], None]:
+    def _choose(self, worker: _Worker, node: Node) -> Record:
+        """Tries the attacker's next move, or first asks for better advice on it."""
+        wanted = effort_for(expected_nodes(node.score, len(node.line)), len(node.line))
+        if not worker.advisor or node.effort >= _ENOUGH_EFFORT * wanted:
+            return lambda: self._try(node, node.suggestion)
+        effort = node.effort * _MORE_EFFORT_A_TURN or wanted // _MORE_EFFORT_A_TURN
+        effort = max(min(effort, wanted), LEAST_EFFORT)
+        advice = worker.advise(node.line, tuple(node.children), effort)
+        return lambda: None if worker.must_stop() else _heed(node, advice, effort)
+
+    def _try(self, node: Node, move: int | None) -> None:
+        """That move if it is untried, and else the best that is."""
+        untried = node.untried or []
+        if move is not None and move in untried:
+            untried.append(untried.pop(untried.index(move)))
+        if node.suggestion in untried[-1:] or node.suggestion not in untried:
+            node.suggestion, node.effort = None, 0
+        while untried:
+            move = untried.pop()
+            if self.tree.find((*node.line, move)) not in node.children.values():
+                child = self.tree.link(node, move)
+                child.score = node.score if child.score is None else child.score
+                self.selector.update(child)
+                return
+
+    def _examine(self, worker: _Worker, node: Node) -> Record:
+        """Answers more of the defender's replies."""
+        searcher = worker.searcher
         with self._changed:
-            count, alike = self.selector.replies_wanted(node), self.selector.known_wins.like(node)
+            alike = self.selector.known_wins.like(node)
+        if _is_refuted(searcher, node.line):
+            return lambda: setattr(node, "result", NO_WIN)
         if node.threat is None:
-            node.threat = _search_threat(searcher, node, alike, must_stop)
+            node.threat = _search_threat(worker, node, alike)
             if not (node.threat or node.examined or searcher.is_complete):
                 return lambda: None  # With no threat it is costly, so select anew before more work.
-        answers = _answer_replies(searcher, node, count, alike, must_stop)
+        own = [step for step in dict.fromkeys(node.answers.tolist()) if step > 0]
+        known, wanted = [node.threat] * bool(node.threat) + own, node.answers == NOT_EXAMINED
+        answers, still_open = {}, {}
+        similar = [other.answers for other in alike]
+        for reply, found in answer_replies(
+            searcher, node.line, wanted, known, similar, _QUICK_VISITS, worker.must_stop
+        ):
+            if found == CANNOT_WIN:
+                return lambda: setattr(node, "result", NO_WIN)
+            if found > 0:
+                answers[reply] = found
+                continue
+            line = (*node.line, reply)
+            still_open[reply] = None if self.tree.find(line) else worker.advise(line, (), LEAST_EFFORT)
+            if len(still_open) >= _ENOUGH_OPEN_REPLIES:
+                break
 
         def record() -> None:
-            if answers is None:
-                node.result = NO_WIN
-            for reply, answer in (answers or {}).items():
-                if answer == IN_THE_TREE:
-                    self.tree.link(node, reply)
-                else:
-                    node.answer(reply, answer)
+            for reply, answer in answers.items():
+                node.answer(reply, answer)
+            node.threat = node.threat or next(iter(answers.values()), 0)
+            self.selector.known_wins.note(node)
+            for reply, advice in still_open.items():
+                child = self.tree.link(node, reply)
+                if child.score is None and child.line == (*node.line, reply):
+                    child.score = node.score
+                    _heed(child, advice, LEAST_EFFORT)
+                self.selector.update(child)
 
         return record
+
+
+def _heed(node: Node, advice: Advice | None, effort: int) -> None:
+    node.suggestion, node.effort = advice and advice.move, effort
+    if advice and advice.score is not None:
+        node.score = advice.score
 
 
 def _is_close(searcher: Searcher, node: Node) -> bool:
@@ -129,13 +198,12 @@ def _is_close(searcher: Searcher, node: Node) -> bool:
     return any(max(abs(row - y), abs(column - x)) <= 2 for y, x in stones)
 
 
-def _search_attack(
-    searcher: Searcher, node: Node, is_hopeful: bool, must_stop: MustStop
-) -> tuple[int, list[int]]:
+def _search_attack(worker: _Worker, node: Node, is_hopeful: bool) -> tuple[int, list[int]]:
     """The attacker's strategy, or why there is none, and the attacker's moves, best first."""
+    searcher = worker.searcher
     searcher.set_up(node.line, node.attacker)
     visits = _COMPLETE_VISITS if searcher.is_complete else _DEEP_VISITS if is_hopeful else 0
-    strategy, block = searcher.attack(visits, must_stop), searcher.five(DEFENDER)
+    strategy, block = searcher.attack(visits, worker.must_stop), searcher.five(DEFENDER)
     moves = searcher.ranked(ATTACKER, _ATTACKERS_CAUTION) if block is None else [block]
     moves = [move for move in moves if not searcher.is_foul(move, ATTACKER)]
     if strategy <= 0 and block is None and searcher.wins_by_fours(DEFENDER):
@@ -143,11 +211,13 @@ def _search_attack(
     return strategy, moves
 
 
-def _search_threat(searcher: Searcher, node: Node, alike: list[Node], must_stop: MustStop) -> int:
-    """The attacker's strategy if the defender passed, or 0."""
+def _search_threat(worker: _Worker, node: Node, alike: list[Node]) -> int:
+    """The attacker's strategy if the defender passed, or 0. Without one, each reply needs a node."""
+    searcher, nodes = worker.searcher, expected_nodes(node.score, len(node.line))
     searcher.set_up(node.line, node.attacker)
-    known = [other.threat for other in alike if other.threat]
-    return searcher.first_that_holds(known) or max(searcher.attack(_THREAT_VISITS, must_stop), 0)
+    known = searcher.first_that_holds([other.threat for other in alike if other.threat])
+    visits = int(min(max(_THREAT_VISITS_A_NODE * nodes, _THREAT_VISITS), _MOST_THREAT_VISITS))
+    return known or max(searcher.attack(visits, worker.must_stop), 0)
 
 
 def _is_refuted(searcher: Searcher, line: Line) -> bool:
@@ -158,34 +228,3 @@ def _is_refuted(searcher: Searcher, line: Line) -> bool:
     if searcher.five(ATTACKER) is not None:
         return searcher.five(DEFENDER) is not None
     return searcher.wins_by_fours(DEFENDER)
-
-
-def _answer_replies(
-    searcher: Searcher, node: Node, count: int, known_wins: list[Node], must_stop: MustStop
-) -> dict[int, int] | None:
-    """Answers to so many more replies, best first. None if the defender has a refutation."""
-    if _is_refuted(searcher, node.line):
-        return None
-    ranked = searcher.ranked(DEFENDER, _DEFENDERS_CAUTION)
-    # A foul loses on the spot, and the checker never asks for its answer.
-    answers = {cell: AT_ONCE for cell in ranked if searcher.is_foul(cell, DEFENDER)}
-    recent = [step for step in dict.fromkeys(node.answers[ranked[::-1]].tolist()) if step > 0]
-    recent, still_open = recent or [node.threat or 0], 0
-    unexamined = (cell for cell in ranked if node.answers[cell] == NOT_EXAMINED)
-    for reply in [cell for cell in unexamined if cell not in answers][:count]:
-        searcher.set_up((*node.line, reply), node.attacker)
-        alike = [step for other in known_wins if (step := int(other.answers[reply])) > 0]
-        known = [*recent[:1], *alike, *recent[1:_RECENT_STRATEGIES]]
-        found = searcher.first_that_holds(known)
-        found = found or searcher.attack(_QUICK_VISITS, must_stop, next(iter(alike + recent), 0))
-        if found == CANNOT_WIN:
-            return None
-        if must_stop():
-            break
-        answers[reply] = found if found > 0 else IN_THE_TREE
-        if found > 0:
-            recent = [found, *(step for step in recent[:_RECENT_STRATEGIES] if step != found)]
-        still_open += found <= 0
-        if still_open >= _ENOUGH_OPEN_REPLIES:
-            break
-    return answers

@@ -71,7 +71,7 @@ class Solver:
             until, seconds
         ):
             prover, is_over = Prover(tree, line), until(seconds)
-            prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES, lambda: None)
+            prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES)
         if self._source is None and tree.node_of(line).result != UNKNOWN:
             self._source = "tree"
 

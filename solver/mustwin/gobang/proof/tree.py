@@ -15,6 +15,7 @@ from mustwin.gobang.threats.strategy import StrategyStore, are_well_formed
 from mustwin.gobang.tree_format import (
     FIRST_STEP,
     IN_THE_TREE,
+    NO_SCORE,
     NO_WIN,
     NOT_EXAMINED,
     UNKNOWN,
@@ -28,7 +29,7 @@ class Node:
 
     __slots__ = (
         *("answers", "children", "cost", "is_busy", "line", "result", "strategy", "unexamined"),
-        *("attacks", "empty", "untried", "threat"),
+        *("attacks", "empty", "untried", "threat", "score", "suggestion", "effort"),
     )
 
     def __init__(self, line: Line, cells: int, attacker: int) -> None:
@@ -39,6 +40,10 @@ class Node:
         self.unexamined = self.empty = cells - len(line) + line.count(PASS)
         self.untried: list[int] | None = None  # Moves, worst first, once it is searched.
         self.threat: int | None = None  # The strategy if the defender passed, or 0, once sought.
+        # The advisor's best untried move, its score for the attacker, and the effort behind both.
+        self.suggestion: int | None = None
+        self.score: int | None = None
+        self.effort = 0
         self.cost, self.is_busy = 1.0, False
 
     @property
@@ -148,6 +153,7 @@ class Tree:
             references[len(attacks) :].reshape(len(defences), self.rules.cells),
             words,
             self.attacker,
+            np.array([NO_SCORE if n.score is None else n.score for n in attacks + defences], "i2"),
         )
 
 
@@ -162,6 +168,8 @@ def load_tree(path: Path) -> Tree:
     nodes = [tree.node_of(line) for line in stored.lines]
     for node, result in zip(nodes, stored.results.tolist(), strict=True):
         node.result = result
+    for node, score in zip(nodes, stored.scores.tolist(), strict=False):
+        node.score = None if score == NO_SCORE else score
     for node, moves, strategy in zip(nodes, stored.moves, stored.strategies.tolist(), strict=False):
         node.strategy = strategy
         for move in moves:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from mustwin.core.progress import say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import saving_regularly
 from mustwin.gobang.proof import SHIPPED_TREE
+from mustwin.gobang.proof.advice import Advisor
 from mustwin.gobang.proof.lookup import place_of
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree, load_tree
@@ -70,9 +71,15 @@ def adopt_shipped(tree: Tree, line: Line) -> None:
 
 
 def prove(
-    tree: Tree, line: Line, path: Path | None, jobs: int, most_bytes: float, must_stop: MustStop
+    tree: Tree,
+    line: Line,
+    path: Path | None,
+    jobs: int,
+    most_bytes: float,
+    must_stop: MustStop,
+    new_advisor: Callable[[], Advisor] | None = None,
 ) -> None:
-    prover, start, before = Prover(tree, line), time.monotonic(), tree.seconds
+    prover, start, before = Prover(tree, line, new_advisor), time.monotonic(), tree.seconds
     last_line = start
 
     def save() -> None:
@@ -82,10 +89,8 @@ def prove(
 
     def tell() -> None:
         nonlocal last_line
-        last_line, replies = time.monotonic(), min(prover.selector.width, tree.rules.cells)
-        which = "all replies" if replies == tree.rules.cells else f"the best {replies} replies"
-        size = counted(len(tree.nodes), "node")
-        say(f"{duration_text(last_line - start)}, {size}: answering {which}.")
+        last_line, size = time.monotonic(), counted(len(tree.nodes), "node")
+        say(f"{duration_text(last_line - start)}, {size}; proof number {prover.root.cost:,.0f}.")
 
     def is_over() -> bool:
         if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
@@ -94,7 +99,7 @@ def prove(
 
     save()  # A path that cannot be written is refused before the work.
     with saving_regularly(save, is_over) as must_end:
-        prover.run(jobs, must_end, tell)
+        prover.run(jobs, must_end)
     if prover.bytes_used > most_bytes:
         say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
 

@@ -19,7 +19,7 @@ from mustwin.gobang.threats.board import (
     is_foul,
     new_board,
 )
-from mustwin.gobang.threats.moves import set_up
+from mustwin.gobang.threats.moves import make_move, set_up, undo_move
 from mustwin.gobang.threats.ordering import list_merits
 from mustwin.gobang.threats.strategy import FULL, StrategyStore, Words, holds
 from mustwin.gobang.threats.vcf import find_fours
@@ -88,7 +88,13 @@ class Searcher:
         return cells
 
     def first_that_holds(self, steps: Sequence[int]) -> int:
-        return _first_that_holds(self.boards, self.store.words, np.array(steps, np.int64))
+        return self.holding_after([NONE], steps)[0]
+
+    def holding_after(self, replies: Sequence[int], steps: Sequence[int]) -> list[int]:
+        """For each of the defender's replies, the first strategy that wins, or NOT_FOUND."""
+        found = np.array(replies, np.int64)
+        _try_strategies(self.boards, self.store.words, np.array(steps, np.int64), found)
+        return found.tolist()  # type: ignore[no-any-return]
 
     def attack(
         self, visits: int, must_stop: MustStop, guide: int = 0, scope: Scope | None = None
@@ -159,10 +165,17 @@ def _has_fours(boards: Array[Board], side: int) -> bool:
 
 
 @compiled
-def _first_that_holds(boards: Array[Board], words: Words, steps: Numbers) -> int:
-    if fives(boards[0], ATTACKER)[0] != NONE:
-        return AT_ONCE
-    for step in steps:
-        if holds(boards[0], words, step):
-            return int(step)
-    return NOT_FOUND
+def _try_strategies(boards: Array[Board], words: Words, steps: Numbers, replies: Numbers) -> None:
+    """Replaces each reply, which may be NONE, by its answer. The defender has no five."""
+    board = boards[0]
+    for number in range(len(replies)):
+        reply = replies[number]
+        if reply != NONE:
+            make_move(board, reply, DEFENDER)
+        found = AT_ONCE if fives(board, ATTACKER)[0] != NONE else NOT_FOUND
+        for step in steps:
+            if found == NOT_FOUND and holds(board, words, step):
+                found = step
+        if reply != NONE:
+            undo_move(board, reply, DEFENDER)
+        replies[number] = found
