@@ -26,8 +26,8 @@ _BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the 
 # Stop examining a node once so many replies resist the threat search and need nodes of their own:
 # if one of them refutes the move, work on the other replies would be wasted.
 _ENOUGH_OPEN_REPLIES = 3
-_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 1000, 6000, 200_000
-_MOST_NODES_IF_HOPEFUL = 20  # With more expected, a win by threats alone is unlikely.
+_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 1000, 3000, 200_000
+_MOST_NODES_IF_HOPEFUL = 1.3  # With more expected, a win by threats alone is unlikely.
 _THREAT_VISITS, _THREAT_VISITS_A_NODE, _MOST_THREAT_VISITS = 3000, 200, 60_000
 _ATTACKERS_CAUTION = 3
 _MORE_EFFORT_A_TURN, _ENOUGH_EFFORT = 12, 1 / 3
