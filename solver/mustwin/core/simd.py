@@ -238,6 +238,20 @@ def to_floats(typing: Any, vector: Any) -> Any:
 
 
 @_primitive
+def sum_floats(typing: Any, vector: Any) -> Any:
+    """Adds the halves until one lane is left."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = arguments[0]
+        while half := lanes.type.count // 2:
+            low, high = ([*range(first, first + half)] for first in (0, half))
+            lanes = builder.fadd(*(_shuffle(builder, lanes, lanes, each) for each in (low, high)))
+        return builder.extract_element(lanes, _INT32(0))
+
+    return types.float32(vector), generate
+
+
+@_primitive
 def widened(typing: Any, vector: Any) -> Any:
     """Signed bytes as 16-bit lanes."""
 

@@ -14,6 +14,8 @@ from mustwin.core.jit import Numbers, Struct, as_int, field, inlined, subroutine
 from mustwin.core.simd import bytes_equal_to, lowest_bit, start_of
 from mustwin.gobang.rules.board import MOST_K, MOST_SIDE, Rules, windows
 from mustwin.gobang.rules.fouls import FOUL, LEGAL, judge
+from mustwin.gobang.threats import patterns
+from mustwin.gobang.threats.patterns import NEIGHBOURS
 
 ATTACKER, DEFENDER = 1, 16
 BOTH = ATTACKER + DEFENDER
@@ -21,12 +23,31 @@ NONE = -1
 CELLS = MOST_SIDE**2
 MOST_FOURS = 16  # In one unbroken sequence.
 FAILURES = 1 << 16
+UNITS, HIDDEN = 64, 32  # The sizes of the network's layers.
 
 _WINDOWS = 4 * CELLS
 _BEYOND = CELLS  # Stands for all cells beyond the edge, and stays empty.
 
 
-class Board(Struct):
+class _Sight(Struct):
+    """The network's weights, and its view of the board. network.py says what they mean."""
+
+    network_rows: int  # The address of a vector for each pattern, or 0 without a network.
+    dense: Numbers = field("f4", (2 * UNITS, HIDDEN))
+    dense_bias: Numbers = field("f4", HIDDEN)
+    value: Numbers = field("f4", HIDDEN + 1)  # The last is the bias, as in `policy`.
+    policy: Numbers = field("f4", (HIDDEN + 1, UNITS))
+    neighbours: Numbers = field("u2", (CELLS, NEIGHBOURS))
+    empty_patterns: Numbers = field("i8", CELLS)
+    patterns: Numbers = field("i8", CELLS + 1)
+    near_count: int
+    near: Numbers = field("u2", CELLS + 1)
+    pooled: Numbers = field("u2", 2 * UNITS)
+    hidden: Numbers = field("f4", HIDDEN)
+    cell_weights: Numbers = field("f4", UNITS)
+
+
+class Board(_Sight):
     size: int  # In cells.
     columns: int
     rows: int
@@ -47,6 +68,8 @@ class Board(Struct):
     most_steps: int
     visited: int
     limit: int  # On `visited`. Any thread may lower it, to stop a search.
+    best_move: int  # So far, at the root of a search.
+    is_barred: Numbers = field("u1", CELLS)  # The moves that it may not choose.
     is_exact: Numbers = field("u1", 8)  # By side >> 4, whether a row of more than k fails to win.
     counts: Numbers = field("u1", _WINDOWS)  # Each window's content.
     stones: Numbers = field("u1", CELLS + 1)  # A side, or 0.
@@ -78,7 +101,11 @@ def _geometry(rules: Rules) -> dict[str, Any]:
         cells[number, : rules.k], ends[number, : len(window.ends)] = inside, window.ends
         through[inside, count[inside]] = number
         count[inside] += 1
+    neighbours, edges = np.zeros((CELLS, NEIGHBOURS), int), np.zeros(CELLS, int)
+    neighbours[: rules.cells], edges[: rules.cells] = patterns.geometry(rules, _BEYOND)
     return {
+        "neighbours": neighbours,
+        "empty_patterns": edges,
         "size": rules.cells,
         "empty": rules.cells,
         "columns": rules.columns,

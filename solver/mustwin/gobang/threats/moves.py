@@ -4,17 +4,21 @@ from mustwin.core.jit import Array, Numbers, as_int, compiled, inlined, subrouti
 from mustwin.core.simd import lowest_bit
 from mustwin.gobang.rules.board import PASS
 from mustwin.gobang.threats.board import BOTH, MOST_FOURS, Board, windows_with
+from mustwin.gobang.threats.network import toggle_patterns
 
 
 @compiled
 def set_up(boards: Array[Board], line: Numbers, first_side: int) -> None:
     board = boards[0]
     for cell in range(board.size):
+        board.patterns[cell] = board.empty_patterns[cell]
         if board.stones[cell]:
             undo_move(board, cell, as_int(board.stones[cell]))
     for ply in range(len(line)):
         if line[ply] != PASS:
-            make_move(board, line[ply], BOTH - first_side if ply & 1 else first_side)
+            side = BOTH - first_side if ply & 1 else first_side
+            make_move(board, line[ply], side)
+            toggle_patterns(board, line[ply], side)
 
 
 @inlined

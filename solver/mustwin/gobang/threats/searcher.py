@@ -8,6 +8,7 @@ import numpy as np
 from mustwin.core.deadline import MustStop
 from mustwin.core.jit import Array, Numbers, as_int, compiled
 from mustwin.gobang.rules.board import BLACK, Line, Rule, Rules
+from mustwin.gobang.threats import patterns
 from mustwin.gobang.threats.board import (
     ATTACKER,
     CELLS,
@@ -20,6 +21,7 @@ from mustwin.gobang.threats.board import (
     new_board,
 )
 from mustwin.gobang.threats.moves import make_move, set_up, undo_move
+from mustwin.gobang.threats.network import Network, shipped_network
 from mustwin.gobang.threats.ordering import list_merits
 from mustwin.gobang.threats.strategy import FULL, StrategyStore, Words, holds
 from mustwin.gobang.threats.vcf import find_fours
@@ -47,9 +49,12 @@ class Scope(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, rules: Rules, store: StrategyStore) -> None:
+    def __init__(self, rules: Rules, store: StrategyStore, network: Network | None = None) -> None:
         self.rules, self.store, self.boards = rules, store, new_board(rules)
         self.board: Any = self.boards[0]
+        self._network = (network or shipped_network()) if rules.k == patterns.K else None
+        for name, value in self._network.fields.items() if self._network else ():
+            self.board[name] = value
         self.board["most_steps"] = _MOST_REPLAYED // rules.cells
         nodes, edges = Node.zeros(GRAPH_NODES), Edge.zeros(2 * GRAPH_NODES)
         self._graph: Any = Graph(Tally.zeros(1), nodes, edges, np.zeros(GRAPH_NODES // 2, "i4"))

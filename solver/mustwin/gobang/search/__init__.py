@@ -1,0 +1,1 @@
+"""The search that the network steers, for the player and the prover. Neighbours use `engine`."""

@@ -1,0 +1,49 @@
+"""Iterative deepening, driven from Python. It is also the prover's own advisor."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from mustwin.core.deadline import MustStop
+from mustwin.gobang.rules.board import Line, Rules
+from mustwin.gobang.search.pvs import DECIDED, PLY, Transposition, search
+from mustwin.gobang.threats.board import ATTACKER, NONE
+from mustwin.gobang.threats.network import Network
+from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.strategy import StrategyStore
+
+_TABLE_ENTRIES = 1 << 21  # 32 MB.
+_MOST_DEPTH = 60 * PLY
+_POSITIONS_A_SLICE = 200_000  # A fifth of a second. The table carries each slice on from the last.
+
+
+class Engine:
+    """One thread's. It plays five in a row."""
+
+    def __init__(self, rules: Rules, network: Network | None = None) -> None:
+        self._searcher = Searcher(rules, StrategyStore(), network)
+        self._table: Any = Transposition.zeros(_TABLE_ENTRIES)
+        self.depth = 0  # Of the last search, in plies.
+
+    def best(
+        self, line: Line, barred: Iterable[int], positions: int, must_stop: MustStop
+    ) -> tuple[int, int] | None:
+        """The mover's best move but for the `barred` ones, and its score. None if none is near."""
+        searcher, board = self._searcher, self._searcher.board
+        searcher.set_up(line, len(line) % 2)
+        if (five := searcher.five(ATTACKER)) is not None:
+            return five, DECIDED + 1
+        board["is_barred"], board["best_move"], board["visited"] = False, NONE, 0
+        board["is_barred"][list(barred)] = True
+        depth, score = PLY, 0
+        while depth <= _MOST_DEPTH and (depth == PLY or not must_stop()):
+            board["limit"] = min(board["visited"] + _POSITIONS_A_SLICE, positions)
+            found = search(searcher.boards, self._table, depth, score)
+            if board["visited"] < board["limit"]:
+                score, self.depth, depth = found, depth // PLY, depth + PLY
+            if (abs(score) > DECIDED and depth > 4 * PLY) or board["visited"] >= positions:
+                break
+        return None if board["best_move"] == NONE else (int(board["best_move"]), score)
+
+    def interrupt(self) -> None:
+        """From any thread. The search ends at once if its `must_stop` says so too."""
+        self._searcher.board["limit"] = 0
