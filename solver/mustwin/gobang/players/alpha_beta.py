@@ -1,15 +1,19 @@
 """Alpha-beta over each side's most promising cells, and the plain player that uses only that."""
 
+import functools
+
 from mustwin.arena.clock import Limit
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.jit import Array, as_int, compiled
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
+from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.board import ATTACKER, BOTH, MOST_FOURS, NONE, Board, fives, is_foul
 from mustwin.gobang.threats.moves import make_move, undo_move
 from mustwin.gobang.threats.ordering import list_best, standing
 from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.strategy import StrategyStore
 from mustwin.gobang.threats.vcf import find_fours
 
 WON = 1_000_000
@@ -80,6 +84,12 @@ def best_by_search(
 
     deadline.run(deepen, interrupt=lambda: board.__setitem__("limit", 0))
     return order[0]
+
+
+@functools.cache
+def warm_up() -> None:
+    searcher = Searcher(Rules(), StrategyStore())
+    best_by_search(searcher, [0], 1, Deadline(None), True)
 
 
 class AlphaBetaPlayer(SearchPlayer):

@@ -1,4 +1,4 @@
-"""The lookup-first player: the tree, then threat search for both sides, then alpha-beta."""
+"""The lookup-first player: the tree, then a win by threats, then the search."""
 
 from pathlib import Path
 
@@ -6,18 +6,24 @@ from mustwin.arena.clock import Limit
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.files import expanded
+from mustwin.gobang.players import alpha_beta
 from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
 from mustwin.gobang.proof.lookup import winning_move
 from mustwin.gobang.proof.tree import load_tree
 from mustwin.gobang.proof.tree_file import shipped_tree
+from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.position import Position
+from mustwin.gobang.search.engine import DECIDED, Engine
+from mustwin.gobang.threats import patterns
 from mustwin.gobang.threats.searcher import Searcher, warm_up
 from mustwin.gobang.tree_format import FIRST_STEP, MOVE
 
 _MOST_SECONDS = 3600
-_SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE = 0.25, 0.4
+_SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE, _SHARE_FOR_A_CHECK = 0.12, 0.4, 0.08
+_SHARE_OF_THE_REST = 0.7  # For each search, so that its move can be checked and replaced.
 _MOST_VISITS, _VISITS_FOR_A_DEFENCE = 1 << 16, 1000
+_MOST_POSITIONS = 1 << 40
 _MOVES_TO_DEFEND_WITH = 40
 
 
@@ -30,8 +36,16 @@ class BestPlayer(SearchPlayer):
         self._seconds, self._tree = seconds, None
         if tree != "no":
             self._tree = shipped_tree() if tree == "shipped" else load_tree(expanded(Path(tree)))
+        self._engine = Engine(Rules())
         super().__init__()
         warm_up()
+
+    def begin(self, rules: Rules) -> None:
+        if rules != self._engine.rules and rules.k == patterns.K:
+            self._engine = Engine(rules)
+        elif rules.k != patterns.K:
+            alpha_beta.warm_up()
+        super().begin(rules)
 
     def known_move(self, position: Position) -> int | None:
         self.source = "tree"
@@ -45,10 +59,33 @@ class BestPlayer(SearchPlayer):
         if step >= FIRST_STEP:
             self.source = "threats"
             return int(searcher.store.words[step + MOVE])
+        self.source = "search"
+        if position.rules.k == patterns.K:
+            move = self._searched(searcher, position, deadline)
+            return moves[0] if move is None else move
         safe = _defences(searcher, position, moves, Deadline(_SHARE_FOR_DEFENCE * seconds))
         searcher.set_up(position.line, position.mover)
-        self.source = "search"
         return best_by_search(searcher, (safe or moves)[:ROOT_MOVES], MOST_DEPTH, deadline, True)
+
+    def _searched(self, searcher: Searcher, position: Position, deadline: Deadline) -> int | None:
+        """The search's best move that the threat search cannot refute, or else its first."""
+        engine, seconds, refuted = self._engine, deadline.seconds_left, list[int]()
+        found: list[tuple[int, int] | None] = []
+
+        def search(must_stop: MustStop) -> None:
+            found.append(engine.best(position.line, refuted, _MOST_POSITIONS, must_stop))
+
+        for share in (_SHARE_OF_THE_REST, 1.0):
+            while not (found and deadline()):
+                Deadline(share * deadline.seconds_left).run(search, engine.interrupt)
+                if found[-1] is None or found[-1][1] < -DECIDED:
+                    return found[0] and found[0][0]
+                searcher.set_up((*position.line, found[-1][0]), 1 - position.mover)
+                check = Deadline(min(_SHARE_FOR_A_CHECK * seconds, deadline.seconds_left))
+                if searcher.attack(_MOST_VISITS, check) <= 0:
+                    break
+                refuted.append(found[-1][0])
+        return found[-1] and found[-1][0]
 
 
 def _defences(

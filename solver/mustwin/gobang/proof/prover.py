@@ -47,7 +47,7 @@ class Prover:
         self, tree: Tree, line: Line, new_advisor: Callable[[], Advisor] | None = None
     ) -> None:
         self.tree, self.root, self._new_advisor = tree, tree.add_root(line), new_advisor
-        self.selector, self._changed = Selector(tree, self.root), threading.Condition()
+        self.selector, self._changed = Selector(tree), threading.Condition()
 
     @property
     def bytes_used(self) -> int:

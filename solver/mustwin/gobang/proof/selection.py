@@ -63,7 +63,7 @@ def _similar(node: Node) -> Iterator[Line]:
 
 
 class Selector:
-    def __init__(self, tree: Tree, root: Node) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree, self.known_wins = tree, KnownWins()
         self._last_choice: dict[Node, Node] = {}
         for node in sorted(tree.nodes.values(), key=lambda n: len(n.line), reverse=True):

@@ -20,7 +20,7 @@ class Engine:
     """One thread's. It plays five in a row."""
 
     def __init__(self, rules: Rules, network: Network | None = None) -> None:
-        self._searcher = Searcher(rules, StrategyStore(), network)
+        self.rules, self._searcher = rules, Searcher(rules, StrategyStore(), network)
         self._table: Any = Transposition.zeros(_TABLE_ENTRIES)
         self.depth = 0  # Of the last search, in plies.
 
