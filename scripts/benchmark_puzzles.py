@@ -32,7 +32,7 @@ def our_seconds(position: Position, kind: str) -> float | None:
         print(f"        {solution.result}: {' '.join(position.moves)}", flush=True)
         return None
     checker = Checker(tree)
-    checker.check_all(1, lambda _: None)
+    checker.check_each(checker.claims, 1, lambda _: None)
     assert checker.certifies(tree.roots[0])
     return solution.seconds
 

@@ -36,13 +36,13 @@ class Checker:
     def _is_claimed(self, line: Line) -> bool:
         return self._tree.rules.key(line) in self._claimed
 
-    def check_all(self, jobs: int, advance: Callable[[int], None]) -> None:
+    def check_each(self, nodes: list[int], jobs: int, advance: Callable[[int], None]) -> None:
         def check_and_count(node: int) -> None:
             self.check(node)
             advance(1)
 
         strategy_wins(self._board.copy(), self._tree.words, np.zeros(0, np.int64), 0)  # Compiles.
-        for_each(check_and_count, iter(self.claims), jobs)
+        for_each(check_and_count, iter(nodes), jobs)
 
     def check(self, node: int) -> None:
         tree, line = self._tree, self._tree.lines[node]

@@ -1,5 +1,6 @@
 """`gobang prove`, `gobang verify` and `gobang tree`."""
 
+import random
 import textwrap
 import time
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, Jobs, Json, print_json
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, Seed, print_json
 from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.decoding import check_encoding
 from mustwin.core.errors import BadInputError
@@ -62,6 +63,9 @@ def prove(
     no_shipped: Annotated[
         bool, Option("--no-shipped", help="Take no proofs from the package.")
     ] = False,
+    advisor: Annotated[
+        str | None, Option(metavar="COMMAND", help="A Gomocup engine that suggests Black's moves.")
+    ] = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -71,19 +75,20 @@ def prove(
     position, status = start.position(start.read(moves), tree), 0
     rules = position.rules
     position.require_unfinished()
+    from mustwin.gobang.gomocup.advisor import engine_advisor
     from mustwin.gobang.proof import lookup, tree_file
     from mustwin.gobang.threats.searcher import warm_up
 
+    new_advisor = None if advisor is None else engine_advisor(advisor, rules)
     with tree_file.opened(tree, rules) as grown:
         warm_up()  # Before the time starts.
         if not no_shipped and tree_file.shipped_may_help(rules, grown.attacker, position.line):
             tree_file.adopt_shipped(grown, position.line)
-        began, must_stop = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
+        began, deadline = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
         try:
             with terminating_like_ctrl_c():
-                tree_file.prove(
-                    grown, position.line, tree, jobs or all_cores(), 1e9 * memory, must_stop
-                )
+                cores, most_bytes = jobs or all_cores(), 1e9 * memory
+                tree_file.prove(grown, position.line, tree, cores, most_bytes, deadline, new_advisor)
         except KeyboardInterrupt:
             status = INTERRUPTED
     best = lookup.winning_move(grown, position)
@@ -104,27 +109,39 @@ def _proof_text(position: Position, report: dict[str, Any]) -> str:
     )
 
 
-def verify(file: TreeFile, jobs: Jobs = None, as_json: Json = False) -> None:
+def verify(
+    file: TreeFile,
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only so many random nodes: no certificate.")
+    ] = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
     """Replay every win that a tree claims, against every legal reply."""
     from mustwin.gobang.checker.claims import Checker
     from mustwin.gobang.tree_format import read_tree
 
     stored = read_tree(tree_path(file))
     checker = Checker(stored)
-    with progress("Verifying", len(checker.claims), "nodes") as advance:
-        checker.check_all(jobs or all_cores(), advance)
-    wins = [stored.rules.text(root) for root in stored.roots if checker.certifies(root)]
-    others = [stored.rules.text(root) for root in stored.roots if not checker.certifies(root)]
+    total = len(checker.claims)
+    # Even all nodes come in a random order, which makes the time that is left easy to foretell.
+    chance = random.Random(seed if sample else 0)
+    nodes = chance.sample(checker.claims, min(sample or total, total))
+    with progress("Verifying", len(nodes), "nodes") as advance:
+        checker.check_each(nodes, jobs or all_cores(), advance)
+    certified = [root for root in stored.roots if not sample and checker.certifies(root)]
+    wins = list(map(stored.rules.text, certified))
+    others = [stored.rules.text(root) for root in stored.roots if root not in certified]
     if as_json:
-        counts = {
-            "valid": True,
-            "nodes": len(checker.claims),
-            "wins": wins,
-            "not_certified": others,
-        }
-        print_json(counts | _about(stored))
+        counts = {"valid": True, "nodes": len(nodes), "is_sample": bool(sample)}
+        print_json(counts | {"wins": wins, "not_certified": others} | _about(stored))
         return
-    print(f"{stored.rules}: every claim holds, in {counted(len(checker.claims), 'won node')}.")
+    if sample:
+        print(f"{stored.rules}: {len(nodes):,} of {counted(total, 'won node')} hold.")
+        print("A sample certifies nothing. Leave out --sample to check them all.")
+        return
+    print(f"{stored.rules}: every claim holds, in {counted(total, 'won node')}.")
     side = COLOUR_NAMES[stored.attacker].title()
     for title, lines in ((f"{side} wins after", wins), ("Not certified", others)):
         if lines:

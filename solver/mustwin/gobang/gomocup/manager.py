@@ -1,11 +1,12 @@
 """Another program as a player: we are its manager."""
 
 import time
+from collections.abc import Callable
 
 from mustwin.arena.clock import Limit, seconds_allowed
 from mustwin.arena.program import Program
 from mustwin.arena.referee import Forfeit, ForfeitError
-from mustwin.core.deadline import Deadline
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.process import split_command
 from mustwin.core.text import quoted
@@ -19,7 +20,6 @@ _USUAL_SECONDS, _PATIENCE_SECONDS = 1, 30  # What it is told and what it gets, w
 _SHARE_TOLD = 0.9
 _PAUSE_SECONDS = 0.01  # Rapfi drops what it is sent just after its own move.
 _MOST_REPLIES = 2000
-_REMARKS = (b"MESSAGE", b"DEBUG", b"INFO")
 
 
 class EnginePlayer:
@@ -35,11 +35,7 @@ class EnginePlayer:
 
     def begin(self, rules: Rules) -> None:
         self.end_game()
-        self._program = Program(self._words, MOST_LINE_BYTES, _MOST_REPLIES, _is_remark)
-        self._known = ()
-        start = wire.start_of(rules)
-        if not wire.is_ok(reply := self._ask([start], _START_SECONDS)):
-            raise ForfeitError(Forfeit.CRASH, f"answered '{start}' with {quoted(reply)}")
+        self._program, self._known = started(self._words, rules, _MOST_REPLIES, wire.is_remark), ()
 
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
         rules, deadline = position.rules, Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
@@ -52,10 +48,10 @@ class EnginePlayer:
         self._tell_limits(rules, limit)
         reply = self._ask(self._question(position), deadline.seconds_left)
         if reply.upper().startswith("SUGGEST"):
-            point = point_of(rules, _move_in(reply[len("SUGGEST") :], rules))
+            point = point_of(rules, move_in(reply[len("SUGGEST") :], rules))
             reply = self._ask([f"PLAY {point}"], deadline.seconds_left)
         self._listens_at = time.monotonic() + _PAUSE_SECONDS
-        move = _move_in(reply, rules)
+        move = move_in(reply, rules)
         self._known = (*position.line, move)
         return rules.name(move)
 
@@ -98,7 +94,26 @@ class EnginePlayer:
     close = end_game
 
 
-def _move_in(reply: str, rules: Rules) -> int:
+def started(
+    words: list[str],
+    rules: Rules,
+    most_replies: int | None,
+    is_remark: Callable[[bytes], bool],
+    must_stop: MustStop = lambda: False,
+) -> Program:
+    """An engine that has accepted the board."""
+    program, start = Program(words, MOST_LINE_BYTES, most_replies, is_remark), wire.start_of(rules)
+    try:
+        answer = program.ask(wire.text([start]), _START_SECONDS, must_stop)
+        if not wire.is_ok(reply := answer.decode(errors="backslashreplace").strip()):
+            raise ForfeitError(Forfeit.CRASH, f"answered '{start}' with {quoted(reply)}")
+    except BaseException:
+        program.stop(wire.text(["END"]))
+        raise
+    return program
+
+
+def move_in(reply: str, rules: Rules) -> int:
     if reply.upper().startswith(("ERROR", "UNKNOWN")):
         raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"gave no move, but said {quoted(reply, 200)}")
     try:
@@ -107,5 +122,3 @@ def _move_in(reply: str, rules: Rules) -> int:
         raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"answered badly: {error}") from None
 
 
-def _is_remark(line: bytes) -> bool:
-    return not line.strip() or line.lstrip().upper().startswith(_REMARKS)

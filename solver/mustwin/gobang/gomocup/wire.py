@@ -9,6 +9,7 @@ from mustwin.gobang.rules.board import Line, Rule, Rules
 MOST_LINE_BYTES = 4096
 RULE_BITS = {Rule.RENJU: 4, Rule.EXACT: 1, Rule.FREESTYLE: 0}
 OWN, OPPONENTS = "1", "2"
+_REMARKS = (b"MESSAGE", b"DEBUG", b"INFO")
 UNLIMITED = 2**31 - 1  # In milliseconds.
 
 
@@ -47,3 +48,12 @@ def milliseconds(seconds: float) -> int:
 
 def is_ok(reply: str) -> bool:
     return reply.upper().split()[:1] == ["OK"]
+
+
+def is_remark(line: bytes) -> bool:
+    return not line.strip() or line.lstrip().upper().startswith(_REMARKS)
+
+
+def require_five(rules: Rules) -> None:
+    if rules.k != 5:
+        raise BadInputError("Gomocup engines play only five in a row.")

@@ -4,13 +4,14 @@ A thread selects a node under the lock, searches it without, and records the res
 """
 
 import contextlib
+import math
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mustwin.core.deadline import MustStop
 from mustwin.core.threads import share_out
-from mustwin.gobang.proof.advice import LEAST_EFFORT, Advice, Advisor, effort_for, expected_nodes
+from mustwin.gobang.proof.advice import LEAST_EFFORT, Advice, Advisor, NewAdvisor, effort_for, expected_nodes, own_advisor
 from mustwin.gobang.proof.replies import answer_replies
 from mustwin.gobang.proof.selection import Selector
 from mustwin.gobang.proof.tree import Node, Tree
@@ -37,16 +38,16 @@ class _Worker(NamedTuple):
     searcher: Searcher
     advisor: Advisor | None
     must_stop: MustStop
+    seconds: float
 
     def advise(self, line: Line, tried: Line, effort: int) -> Advice | None:
         return self.advisor and self.advisor.advise(line, tried, effort, self.must_stop)
 
 
 class Prover:
-    def __init__(
-        self, tree: Tree, line: Line, new_advisor: Callable[[], Advisor] | None = None
-    ) -> None:
-        self.tree, self.root, self._new_advisor = tree, tree.add_root(line), new_advisor
+    def __init__(self, tree: Tree, line: Line, new_advisor: NewAdvisor | None = None) -> None:
+        self.tree, self.root = tree, tree.add_root(line)
+        self._new_advisor = new_advisor or own_advisor(tree.rules)
         self.selector, self._changed = Selector(tree), threading.Condition()
 
     @property
@@ -58,20 +59,21 @@ class Prover:
         with self._changed:
             return self.tree.stored()
 
-    def run(self, jobs: int, must_stop: MustStop) -> None:
+    def run(self, jobs: int, must_stop: MustStop, seconds: float = math.inf) -> None:
+        """`seconds` says how long it may expect to run."""
         try:
-            share_out(self._work, iter(range(jobs)), jobs, must_stop)
+            share_out(self._work, iter([seconds] * jobs), jobs, must_stop)
         finally:
             with self._changed:
                 self.tree.settle_all()
 
-    def _work(self, _: int, must_stop: MustStop) -> None:
+    def _work(self, seconds: float, must_stop: MustStop) -> None:
         def is_over() -> bool:
             return must_stop() or self.root.result != UNKNOWN
 
         advisor = self._new_advisor() if self._new_advisor else None
         with contextlib.closing(advisor) if advisor else contextlib.nullcontext():
-            worker = _Worker(Searcher(self.tree.rules, self.tree.store), advisor, is_over)
+            worker = _Worker(Searcher(self.tree.rules, self.tree.store), advisor, is_over, seconds)
             while not is_over():
                 self._take_turn(worker)
 
@@ -118,7 +120,7 @@ class Prover:
 
     def _choose(self, worker: _Worker, node: Node) -> Record:
         """Tries the attacker's next move, or first asks for better advice on it."""
-        wanted = effort_for(expected_nodes(node.score, len(node.line)), len(node.line))
+        wanted = effort_for(node.score, len(node.line), worker.seconds)
         if not worker.advisor or node.effort >= _ENOUGH_EFFORT * wanted:
             return lambda: self._try(node, node.suggestion)
         effort = node.effort * _MORE_EFFORT_A_TURN or wanted // _MORE_EFFORT_A_TURN

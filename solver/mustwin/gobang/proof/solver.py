@@ -9,12 +9,14 @@ from pathlib import Path
 
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.gobang.proof import tree_file
+from mustwin.gobang.proof.advice import own_advisor
 from mustwin.gobang.proof.lines import Lines
 from mustwin.gobang.proof.lookup import result_of
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree
 from mustwin.gobang.rules.board import COLOUR_NAMES
 from mustwin.gobang.rules.position import Position
+from mustwin.gobang.search import engine
 from mustwin.gobang.solution import Means, Solution
 from mustwin.gobang.threats import puzzles, searcher
 from mustwin.gobang.threats.strategy import StrategyStore
@@ -70,8 +72,11 @@ class Solver:
         if tree.add_root(line).result == UNKNOWN and not self._try_threats_and_shipped(
             until, seconds
         ):
-            prover, is_over = Prover(tree, line), until(seconds)
-            prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES)
+            left = deadline.seconds_left
+            if left and own_advisor(tree.rules):
+                engine.warm_up()  # Only now, as few puzzles need it. The time limit does not pay.
+            prover, is_over = Prover(tree, line), Deadline(left)
+            prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES, left)
         if self._source is None and tree.node_of(line).result != UNKNOWN:
             self._source = "tree"
 

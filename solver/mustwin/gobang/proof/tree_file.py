@@ -3,18 +3,18 @@
 import contextlib
 import functools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mustwin.core.deadline import MustStop
+from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
 from mustwin.core.locks import only_holder
 from mustwin.core.progress import say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import saving_regularly
 from mustwin.gobang.proof import SHIPPED_TREE
-from mustwin.gobang.proof.advice import Advisor
+from mustwin.gobang.proof.advice import NewAdvisor
 from mustwin.gobang.proof.lookup import place_of
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree, load_tree
@@ -76,8 +76,8 @@ def prove(
     path: Path | None,
     jobs: int,
     most_bytes: float,
-    must_stop: MustStop,
-    new_advisor: Callable[[], Advisor] | None = None,
+    deadline: Deadline,
+    new_advisor: NewAdvisor | None = None,
 ) -> None:
     prover, start, before = Prover(tree, line, new_advisor), time.monotonic(), tree.seconds
     last_line = start
@@ -95,11 +95,11 @@ def prove(
     def is_over() -> bool:
         if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             tell()
-        return must_stop() or prover.bytes_used > most_bytes
+        return deadline() or prover.bytes_used > most_bytes
 
     save()  # A path that cannot be written is refused before the work.
     with saving_regularly(save, is_over) as must_end:
-        prover.run(jobs, must_end)
+        prover.run(jobs, must_end, deadline.seconds_left)
     if prover.bytes_used > most_bytes:
         say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
 

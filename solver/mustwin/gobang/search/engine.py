@@ -1,5 +1,6 @@
 """Iterative deepening, driven from Python. It is also the prover's own advisor."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -47,3 +48,9 @@ class Engine:
     def interrupt(self) -> None:
         """From any thread. The search ends at once if its `must_stop` says so too."""
         self._searcher.board["limit"] = 0
+
+
+@functools.cache
+def warm_up() -> None:
+    """Compiles or loads the search."""
+    Engine(Rules()).best((0,), (), 1, lambda: False)
