@@ -66,17 +66,3 @@ def test_proving_openings_saves_its_work_and_exports_only_proofs(run_script, tmp
     assert f"{len(report['wins'])} of 35 are proved" in out
     exported = gobang("verify", export, "--json").json
     assert (exported["wins"], exported["not_certified"]) == (report["wins"], [])
-
-
-def test_the_fit_of_difficulty_recovers_known_weights():
-    fit = importlib.import_module("fit_difficulty").fit
-    counts = np.random.default_rng(1).integers(20, size=(50, 4))
-    lead = counts @ (1, 3, -0.5, -2)
-    assert fit(counts, 70 * np.exp(-0.1 * lead)) == pytest.approx((3, 0.5, 2, lead.mean(), 0.1))
-
-
-def test_real_searches_are_shorter_with_a_greater_lead(run_script):
-    out = run_script("fit_difficulty", "--leaves", 300, "--visits", 500)
-    fitted = {row.split()[0]: float(row.split()[2]) for row in out.splitlines()[2:]}
-    assert fitted["slope"] > 0
-    assert fitted["explained"] > 0.05

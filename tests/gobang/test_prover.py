@@ -69,7 +69,7 @@ def test_the_prover_agrees_with_brute_force(most_empty_if_complete, position):
     ):
         prover = proved(position)
     assert prover.root.result == (WIN if wins_by_brute_force(position, BLACK) else NO_WIN)
-    Checker(prover.stored()).check_all(1, lambda _: None)
+    check_all(prover.stored())
 
 
 @pytest.mark.parametrize("rule", [Rule.FREESTYLE, Rule.EXACT])

@@ -80,7 +80,7 @@ def test_each_means_agrees_with_brute_force_and_each_proof_is_certified(rule, mo
             wins = wins_by_brute_force(position, mover, by)
             assert solver.solution().result == ("win" if wins else "no-win"), (position, by)
             checker = Checker(tree.stored())
-            checker.check_all(1, lambda _: None)
+            checker.check_each(checker.claims, 1, lambda _: None)
             assert checker.certifies(position.line) == wins
             seen[wins] += 1
     assert min(seen[True], seen[False]) > 2
@@ -99,7 +99,7 @@ def test_the_tree_alone_agrees_with_brute_force_in_renju(attacker):
         with mock.patch.object(Searcher, "is_complete", False):
             prover = proved(position, attacker=attacker)
         assert (prover.root.result == WIN) == wins, position
-        Checker(prover.stored()).check_all(1, lambda _: None)
+        check_all(prover.stored())
         seen[wins] += 1
 
 

@@ -1,6 +1,4 @@
-"""Move ordering and static evaluation: what a cell is worth to a side, and what a position is."""
-
-import math
+"""Move ordering and evaluation by counting windows, which needs no network and suits any k."""
 
 import numpy as np
 
@@ -14,10 +12,8 @@ _TO_BUILD = np.array([0, 10_000, 26, 20, 12, 1, 1, 1, 1])
 _TO_BLOCK = np.array([0, 2_000, 40, 14, 5, 0, 0, 0, 0])
 _TO_HAVE = np.array([0, 90, 36, 9, 1, 0, 0, 0, 0])
 
-# The weights of `difficulty`, where a window with two of the attacker's stones counts 1. They are
-# rough: scripts/fit_difficulty.py, which fits them to real searches, finds the same signs but other
-# sizes, and either set explains only a small part of how the visits vary.
-OWN_THREE, OTHER_TWO, OTHER_THREE, ORDINARY_LEAD, SLOPE = 2, 0.2, 4, 15, 0.16
+# The rough weights of `difficulty`, where a window with two of the attacker's stones counts 1.
+_OWN_THREE, _OTHER_TWO, _OTHER_THREE, _ORDINARY_LEAD, _SLOPE = 2, 0.2, 4, 15, 0.16
 
 
 @subroutine
@@ -86,13 +82,13 @@ def standing(board: Board, mover: int) -> int:
 
 @subroutine
 def difficulty(board: Board) -> float:
-    """The visits that a proof may take, where 1 is ordinary: fewer as the attacker's lead grows."""
+    """The log of the visits that a proof may take, where 0 is ordinary. A lead lowers it."""
     twos, threes = board.k - 3, board.k - 2
     own = windows_holding(board, ATTACKER * twos)
-    own += OWN_THREE * windows_holding(board, ATTACKER * threes)
-    other = OTHER_TWO * windows_holding(board, DEFENDER * twos)
-    other += OTHER_THREE * windows_holding(board, DEFENDER * threes)
-    return math.exp(-SLOPE * max(min(own - other - ORDINARY_LEAD, 40), -40))
+    own += _OWN_THREE * windows_holding(board, ATTACKER * threes)
+    other = _OTHER_TWO * windows_holding(board, DEFENDER * twos)
+    other += _OTHER_THREE * windows_holding(board, DEFENDER * threes)
+    return -_SLOPE * max(min(own - other - _ORDINARY_LEAD, 40), -40)
 
 
 @subroutine

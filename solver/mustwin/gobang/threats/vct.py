@@ -13,7 +13,7 @@ spoil its VCF, the defender's own fours included (an AND node). Here O's stones 
        e f g h i j
 
     OR (0, inf)                    Each node has (proof, disproof).
-     +- h5  AND (102, 64)          A first guess, and never expanded.
+     +- h5  AND (1630, 998)        A first guess, and never expanded.
      +- g7  AND (0, inf)           It threatens an open four.
              +- j4  OR (0, inf)    X has a VCF, from e9.
              +- i5  OR (0, inf)    X plays h8, and has a VCF after each reply: h4, h5 or h9.
@@ -33,7 +33,7 @@ import math
 from typing import NamedTuple
 
 from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, field, inlined, subroutine
-from mustwin.gobang.threats import moves
+from mustwin.gobang.threats import moves, network
 from mustwin.gobang.threats.board import (
     ATTACKER,
     CELLS,
@@ -54,8 +54,10 @@ INFINITE = 1 << 40
 UNEXPANDED = -1
 # Where to look for threats: in line with two stones, wherever a VCF could use them, or everywhere.
 CELLS_IN_LINE, USEFUL_CELLS, ALL_CELLS = range(3)
-_UNIT = 64  # The proof number of an ordinary position.
+_UNIT = 1024  # The proof number of an ordinary position.
 _MOST_GUESS = 1e9
+_WEIGHT_OF_SURPRISE, _WEIGHT_OF_SCORE, _ORDINARY_SCORE = 0.5, 0.7, 400
+_MOST_DOUBT, _EASE_OF_REFUTING = 14, 0.45
 _WORK_A_VISIT = 100  # Beside its VCF searches, as so many fours.
 _REPLIES_TO_A_FOUR = 2  # A four has one reply, but is rated as if more: most fours lead nowhere.
 
@@ -70,6 +72,7 @@ class Node(Struct):
     guide: int = field("i4")  # A step that won in a similar position, to try first.
     step: int = field("i4")  # One that is known to win here.
     depth: int = field("i4")  # The attacker's moves from the root, apart from forced blocks.
+    surprise: int = field("i4")  # How far their logits lay below the best, added up.
 
 
 class Edge(Struct):
@@ -103,7 +106,7 @@ def deepen(boards: Array[Board], graph: Graph, words: Words, guide: int) -> int:
     It also makes that node, because a second entry would compile most of the search again.
     """
     board = boards[0]
-    root = _node_for(board, graph, words, ATTACKER, guide, as_int(0))
+    root = _node_for(board, graph, words, ATTACKER, guide, as_int(0), as_int(0))
     if board.visited < board.limit:
         _visit(board, graph, words, root, ATTACKER, (as_int(INFINITE), as_int(INFINITE)))
     return root
@@ -146,7 +149,9 @@ def _visit(
         else:
             limits = most_proof - total + child.proof, min(most_disproof, patience)
         moves.make_move(board, move, side)
+        network.toggle_patterns(board, move, side)
         _visit(board, graph, words, next_number, ATTACKER + DEFENDER - side, limits)
+        network.toggle_patterns(board, move, side)
         moves.undo_move(board, move, side)
 
 
@@ -157,18 +162,23 @@ def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> 
     is_forced = _list_moves(board, tally, node, side)
     depth = as_int(node.depth + (side == ATTACKER and not is_forced))
     node.first_edge, node.edges = tally.edges, 0
+    is_rated = board.network_rows != 0 and side == ATTACKER and not is_forced
+    likeliest = _highest_logit(board, top) if is_rated else 0
     for number in range(top, board.top):
         move, guide = board.stack[number], as_int(node.guide)
         if is_foul(board, move, side):
             continue
+        surprise = node.surprise + (likeliest - network.logit(board, move, side) if is_rated else 0)
         moves.make_move(board, move, side)
+        network.toggle_patterns(board, move, side)
         if guide and side == ATTACKER and not is_forced and words[guide + MOVE] != move:
             guide = 0
         elif guide and side == DEFENDER:
             # If the reply is a four that the guide does not list, keep the guide for the block.
             is_four = fives(board, DEFENDER)[0] != NONE
             guide = listed_after(words, guide, move) or guide * is_four
-        child = _node_for(board, graph, words, other, guide, depth)
+        child = _node_for(board, graph, words, other, guide, depth, surprise)
+        network.toggle_patterns(board, move, side)
         moves.undo_move(board, move, side)
         wanted, unwanted = graph.nodes[child].proof, graph.nodes[child].disproof
         if side == DEFENDER or unwanted:
@@ -177,6 +187,16 @@ def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> 
         if (wanted if side == ATTACKER else unwanted) == 0:
             break
     board.top = top
+
+
+@inlined
+def _highest_logit(board: Board, top: int) -> int:
+    network.evaluate(board, as_int(ATTACKER))
+    network.prepare_logits(board)
+    highest = -INFINITE
+    for number in range(top, board.top):
+        highest = max(highest, network.logit(board, board.stack[number], ATTACKER))
+    return highest
 
 
 @inlined
@@ -212,7 +232,7 @@ def _finish(board: Board, tally: Tally, node: Node) -> int:
 
 
 @subroutine
-def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, depth: int) -> int:
+def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, depth: int, surprise: int) -> int:
     tally = graph.tally[0]
     bucket = board.key & tally.buckets - 1
     number = as_int(graph.buckets[bucket])
@@ -223,7 +243,7 @@ def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, d
     number = tally.nodes
     node = graph.nodes[number]
     node.key, node.edges, node.guide, node.step = board.key, UNEXPANDED, guide, 0
-    node.depth = depth
+    node.depth, node.surprise = depth, surprise
     if side == ATTACKER:
         proof, disproof = _before_attack(board, words, tally, node)
     else:
@@ -250,7 +270,7 @@ def _before_attack(board: Board, words: Words, tally: Tally, node: Node) -> tupl
         elif block == NONE and node.depth >= min(tally.threats, tally.moves - 1):
             return INFINITE, 0
         else:
-            return _guess(board, tally, node, 1), _UNIT
+            return _guess(board, tally, node, ATTACKER, 1)
     return 0, INFINITE
 
 
@@ -273,13 +293,21 @@ def _before_defence(board: Board, tally: Tally, node: Node) -> tuple[int, int]:
         top = moves.begin_list(board)
         list_spoilers(board, length)
         replies, board.top = board.top - top if length else board.empty, top
-    return 1 if node.guide else _guess(board, tally, node, replies), _UNIT
+    return (1, _UNIT) if node.guide else _guess(board, tally, node, DEFENDER, replies)
 
 
-@inlined
-def _guess(board: Board, tally: Tally, node: Node, replies: int) -> int:
-    work = _UNIT * replies * difficulty(board) * math.exp(tally.growth * node.depth)
-    return int(min(work, _MOST_GUESS)) + 1
+@subroutine
+def _guess(board: Board, tally: Tally, node: Node, side: int, replies: int) -> tuple[int, int]:
+    """A position seems harder as the attacker's score falls, and the less likely its moves were."""
+    if board.network_rows:
+        score = network.evaluate(board, side) * (1 if side == ATTACKER else -1)
+        points = _WEIGHT_OF_SURPRISE * node.surprise - _WEIGHT_OF_SCORE * (score - _ORDINARY_SCORE)
+        doubt = min(points / network.POINTS, _MOST_DOUBT)
+    else:
+        doubt = difficulty(board)
+    work = _UNIT * math.sqrt(replies) * math.exp(doubt + tally.growth * node.depth)
+    refutation = _UNIT * math.exp(-_EASE_OF_REFUTING * doubt)
+    return int(min(work, _MOST_GUESS)) + 1, int(refutation) + 1
 
 
 @compiled
