@@ -4,6 +4,7 @@ import functools
 import sys
 
 from mustwin.core.deadline import Deadline
+from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.cli import main
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree
@@ -28,8 +29,13 @@ def position_of(moves, rules=Rules()):  # noqa: B008 - it is immutable.
 
 def proved(position, jobs=1, attacker=BLACK):
     prover = Prover(Tree(position.rules, attacker), position.line)
-    prover.run(jobs, Deadline(100), lambda: None)
+    prover.run(jobs, Deadline(100))
     return prover
+
+
+def check_all(tree):
+    checker = Checker(tree)
+    checker.check_each(checker.claims, 1, lambda _: None)
 
 
 def line_in(path, encoding=None):

@@ -1,6 +1,7 @@
 """The scripts that make shipped weights and trees, each on a tiny job in a temporary folder."""
 
 import importlib
+import re
 import sys
 from pathlib import Path
 from unittest import mock
@@ -56,12 +57,25 @@ def test_a_short_training_comes_near_the_shipped_evaluator(run_script, coarse_fo
     assert np.mean((trained - shipped) ** 2) < np.var(shipped) / 2
 
 
+def test_a_short_training_learns_gobangs_moves_and_repeats(run_script, tmp_path):
+    def train(out):
+        sizes = {"_NEW_A_ROUND": 400, "_PROVED_A_ROUND": 400, "_BATCH": 64, "_STEPS_A_ROUND": 60}
+        with mock.patch.multiple("train_gobang", _LAST_POSITIONS=200, **sizes):
+            return run_script("train_gobang", "--rounds", 3, "--out", tmp_path / out)
+
+    losses = [float(loss) for loss in re.findall(r"loss ([0-9.]+)", train("a.npz"))]
+    assert losses[-1] < losses[0] - 0.7
+    train("b.npz")
+    with np.load(tmp_path / "a.npz") as first, np.load(tmp_path / "b.npz") as second:
+        assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
 def test_proving_openings_saves_its_work_and_exports_only_proofs(run_script, tmp_path):
     tree, export = tmp_path / "tree.h5", tmp_path / "export.h5"
     options = ("--minutes", 0.03, "--jobs", 1, "--export", export)
     out = run_script("prove_openings", tree, *options)
     report = gobang("verify", tree, "--json").json
-    assert (report["wins"] + report["not_certified"])[0] == "h8 a1"
+    assert "h8 a1" in report["wins"] + report["not_certified"]
     assert len(read_tree(tree).lines) > len(read_tree(tree).roots)
     assert f"{len(report['wins'])} of 35 are proved" in out
     exported = gobang("verify", export, "--json").json

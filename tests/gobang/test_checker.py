@@ -28,18 +28,18 @@ def test_a_true_tree_passes(tree_file):
     assert (report["wins"], report["not_certified"]) == ([QUIET_WIN], [])
 
 
-def test_a_sample_of_the_shipped_trees_claims_holds():
+def test_a_sample_of_the_shipped_trees_claims_holds_and_certifies_nothing():
     """`gobang verify shipped` checks them all, which takes too long for a test."""
+    report = gobang("verify", "shipped", "--sample", 60, "--seed", 2, "--json").json
+    assert (report["nodes"], report["wins"], report["is_sample"]) == (60, [], True)
     tree = read_tree(SHIPPED_TREE)
-    checker = Checker(tree)
-    assert tree.roots
-    assert all(map(checker.certifies, tree.roots))
-    sample = random.Random(2).sample(checker.claims, 30)
-    for node in sample:
-        checker.check(node)
-    tree.answers[tree.answers > 0] = AT_ONCE
-    with pytest.raises(FalseClaimError, match="does not win"):
-        checker.check(max(sample))  # White is to move in the later nodes.
+    assert {(), (112,)} < set(filter(Checker(tree).certifies, tree.roots)) == set(tree.roots)
+
+
+def test_a_sample_finds_a_fault_and_says_what_it_is_worth(tree_file, tmp_path):
+    assert "certifies nothing" in gobang("verify", tree_file, "--sample", 1).out
+    write_tree(tmp_path / "false.h5", with_one_strategy_for_all(read_tree(tree_file)))
+    assert "does not win" in gobang("verify", tmp_path / "false.h5", "--sample", 10**6).err
 
 
 def test_the_cached_checker_works_in_a_new_process(tree_file):

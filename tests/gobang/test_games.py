@@ -24,7 +24,7 @@ def match(*arguments):
     return gobang("match", *arguments, "--seed", 1, "--jobs", 1, "--json")
 
 
-@pytest.mark.parametrize("opening", [QUIET_WIN, "h8 a1"])
+@pytest.mark.parametrize("opening", [QUIET_WIN, "", "h8 g7", "h8 h7"])
 def test_the_tree_wins_every_game_under_every_symmetry(tree_file, opening):
     spec = f"best:tree={tree_file}" if opening == QUIET_WIN else "best"
     player, chance = make_player(spec), random.Random(1)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from gobang_support import QUIET_WIN, gobang, position_of, proved, wins_by_brute_force
+from gobang_support import check_all, QUIET_WIN, gobang, position_of, proved, wins_by_brute_force
 from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
@@ -128,7 +128,7 @@ def test_the_memory_limit_stops_a_proof():
 def first_line_searched(path):
     tree, set_up = load_tree(path), Searcher.set_up
     with mock.patch.object(Searcher, "set_up", autospec=True, side_effect=set_up) as spy:
-        Prover(tree, ()).run(1, lambda: spy.called, lambda: None)
+        Prover(tree, ()).run(1, lambda: spy.called)
     _, line, _ = spy.call_args_list[0].args
     return tree.rules.text(line)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import mustwin.gobang as api
-from gobang_support import QUIET_WIN, TRAP, gobang, proved, wins_by_brute_force
+from gobang_support import check_all, QUIET_WIN, TRAP, gobang, proved, wins_by_brute_force
 from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
@@ -166,7 +166,8 @@ def test_black_may_not_win_by_a_foul():
 
 def test_a_quiet_win_comes_from_the_shipped_tree_or_the_prover():
     assert api.solve("h8 h6").source == "shipped"
-    solution = api.solve("", by="any", seconds=0.1)
+    assert api.solve("").line[0] == "h8"
+    solution = api.solve("c3", by="any", seconds=0.1)
     assert (solution.result, solution.source) == ("unknown", None)
     small = api.Position.parse("", board="6x5", k=4)
     assert api.solve(small, tree="small.h5", seconds=60).source == "tree"
@@ -215,8 +216,9 @@ def test_a_tree_shows_its_lines_and_every_reply(tree_file):
     first = api.Position.parse(QUIET_WIN).play(tree.winning_move(QUIET_WIN))
     lengths = [2 + len(tree.main_line(first.play(reply))) for reply in first.legal_moves()]
     assert len(report["longest_defence"]) >= max(lengths) > min(lengths)
-    listed = gobang("tree", "shipped", "h8").out.split("Next moves")
-    assert [part.count(",") for part in (listed[1], listed[2].split("Lines")[0])] == [216, 8]
+    _, listed = gobang("tree", "shipped", "h8").out.split("Next moves, ")
+    assert listed.startswith("win (224)")
+    assert listed.split("Lines")[0].count(",") == 223
 
 
 def test_positions_are_values():
