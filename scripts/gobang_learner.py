@@ -164,7 +164,11 @@ def _backward(
 ) -> None:
     slopes = np.empty(UNITS, np.float32)
     for sample in range(len(pooled)):
-        most, at_sums, at_most = pooled[sample, UNITS:], at_pooled[sample], at_pooled[sample, UNITS:]
+        most, at_sums, at_most = (
+            pooled[sample, UNITS:],
+            at_pooled[sample],
+            at_pooled[sample, UNITS:],
+        )
         for cell in range(starts[sample], starts[sample + 1]):
             row = units[cell]
             for unit in range(UNITS):

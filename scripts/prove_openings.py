@@ -44,7 +44,9 @@ def main() -> None:
         print(f"{len(won)} of {len(REPLIES)} are proved, in {tree.seconds / 60:.1f} minutes.")
         print("Open:", *(RULES.name(line[1]) for line in REPLIES if line not in won))
         if options.export:
-            tree.roots = [line for line in ((), (CENTRE,)) if tree.node_of(line).result == WIN] + won
+            tree.roots = [
+                line for line in ((), (CENTRE,)) if tree.node_of(line).result == WIN
+            ] + won
             write_tree(options.export, tree.stored())
 
 

@@ -1,4 +1,3 @@
-import random
 import shutil
 
 import numpy as np
@@ -6,7 +5,7 @@ import pytest
 
 from gobang_support import GOBANG, QUIET_WIN, gobang
 from mustwin.core import hdf5
-from mustwin.gobang.checker.claims import Checker, FalseClaimError
+from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
 from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.rules.board import Rules

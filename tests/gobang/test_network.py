@@ -7,7 +7,8 @@ from gobang_support import TRAP, position_of
 from mustwin.core.deadline import Deadline
 from mustwin.core.jit import compiled
 from mustwin.gobang.rules.board import BLACK, DIRECTIONS, Rule, Rules, line_of, symmetries
-from mustwin.gobang.search.engine import DECIDED, Engine
+from mustwin.gobang.search.engine import Engine
+from mustwin.gobang.search.pvs import DECIDED
 from mustwin.gobang.threats import network, patterns
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER
 from mustwin.gobang.threats.searcher import Searcher

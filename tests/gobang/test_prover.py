@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from gobang_support import check_all, QUIET_WIN, gobang, position_of, proved, wins_by_brute_force
+from gobang_support import QUIET_WIN, check_all, gobang, position_of, proved, wins_by_brute_force
 from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins

@@ -88,7 +88,9 @@ def prove(
         try:
             with terminating_like_ctrl_c():
                 cores, most_bytes = jobs or all_cores(), 1e9 * memory
-                tree_file.prove(grown, position.line, tree, cores, most_bytes, deadline, new_advisor)
+                tree_file.prove(
+                    grown, position.line, tree, cores, most_bytes, deadline, new_advisor
+                )
         except KeyboardInterrupt:
             status = INTERRUPTED
     best = lookup.winning_move(grown, position)

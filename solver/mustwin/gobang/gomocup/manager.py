@@ -83,7 +83,9 @@ class EnginePlayer:
 
     def _ask(self, lines: list[str], seconds: float) -> str:
         assert self._program
-        return self._program.ask(wire.text(lines), seconds).decode(errors="backslashreplace").strip()
+        return (
+            self._program.ask(wire.text(lines), seconds).decode(errors="backslashreplace").strip()
+        )
 
     def end_game(self) -> None:
         program, self._program = self._program, None
@@ -120,5 +122,3 @@ def move_in(reply: str, rules: Rules) -> int:
         return cell_of(rules, reply)
     except BadInputError as error:
         raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"answered badly: {error}") from None
-
-

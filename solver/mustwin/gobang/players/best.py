@@ -14,7 +14,8 @@ from mustwin.gobang.proof.tree import load_tree
 from mustwin.gobang.proof.tree_file import shipped_tree
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.search.engine import DECIDED, Engine
+from mustwin.gobang.search.engine import Engine
+from mustwin.gobang.search.pvs import DECIDED
 from mustwin.gobang.threats import patterns
 from mustwin.gobang.threats.searcher import Searcher, warm_up
 from mustwin.gobang.tree_format import FIRST_STEP, MOVE

@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 from mustwin.core.deadline import MustStop
 from mustwin.core.threads import share_out
-from mustwin.gobang.proof.advice import LEAST_EFFORT, Advice, Advisor, NewAdvisor, effort_for, expected_nodes, own_advisor
+from mustwin.gobang.proof.advice import (
+    LEAST_EFFORT,
+    Advice,
+    Advisor,
+    NewAdvisor,
+    effort_for,
+    expected_nodes,
+    own_advisor,
+)
 from mustwin.gobang.proof.replies import answer_replies
 from mustwin.gobang.proof.selection import Selector
 from mustwin.gobang.proof.tree import Node, Tree
@@ -41,7 +49,7 @@ class _Worker(NamedTuple):
     seconds: float
 
     def advise(self, line: Line, tried: Line, effort: int) -> Advice | None:
-        return self.advisor and self.advisor.advise(line, tried, effort, self.must_stop)
+        return self.advisor.advise(line, tried, effort, self.must_stop) if self.advisor else None
 
 
 class Prover:
@@ -167,7 +175,9 @@ class Prover:
                 answers[reply] = found
                 continue
             line = (*node.line, reply)
-            still_open[reply] = None if self.tree.find(line) else worker.advise(line, (), LEAST_EFFORT)
+            still_open[reply] = (
+                None if self.tree.find(line) else worker.advise(line, (), LEAST_EFFORT)
+            )
             if len(still_open) >= _ENOUGH_OPEN_REPLIES:
                 break
 
@@ -214,7 +224,7 @@ def _search_attack(worker: _Worker, node: Node, is_hopeful: bool) -> tuple[int, 
 
 
 def _search_threat(worker: _Worker, node: Node, alike: list[Node]) -> int:
-    """The attacker's strategy if the defender passed, or 0. Without one, each reply needs a node."""
+    """The attacker's strategy if the defender passed, or 0. With none, all replies need nodes."""
     searcher, nodes = worker.searcher, expected_nodes(node.score, len(node.line))
     searcher.set_up(node.line, node.attacker)
     known = searcher.first_that_holds([other.threat for other in alike if other.threat])

@@ -37,7 +37,9 @@ def answer_replies(
     # A foul loses on the spot, and the checker never asks for its answer.
     easy = {reply: AT_ONCE for reply in replies if searcher.is_foul(reply, DEFENDER)}
     legal = [reply for reply in replies if reply not in easy]
-    easy |= {r: s for r, s in zip(legal, searcher.holding_after(legal, known[:1]), strict=True) if s}
+    easy |= {
+        r: s for r, s in zip(legal, searcher.holding_after(legal, known[:1]), strict=True) if s
+    }
     yield from easy.items()
     for reply in (reply for reply in legal if reply not in easy):
         searcher.set_up((*line, reply), attacker)

@@ -1,1 +1,1 @@
-"""The search that the network steers, for the player and the prover. Neighbours use `engine`."""
+"""The search that the network steers, for the player and the prover."""

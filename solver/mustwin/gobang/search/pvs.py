@@ -7,15 +7,7 @@ A forced block is free. Nothing that this search finds is a proof.
 
 from mustwin.core.jit import Array, Struct, as_int, compiled, field, inlined, subroutine
 from mustwin.gobang.threats import moves, network
-from mustwin.gobang.threats.board import (
-    ATTACKER,
-    BOTH,
-    MOST_FOURS,
-    NONE,
-    Board,
-    fives,
-    is_foul,
-)
+from mustwin.gobang.threats.board import ATTACKER, BOTH, MOST_FOURS, NONE, Board, fives, is_foul
 from mustwin.gobang.threats.vcf import find_fours
 
 WON = 30_000  # Less the plies until then.
@@ -57,7 +49,13 @@ def search(boards: Array[Board], table: Array[Transposition], depth: int, guess:
 
 @compiled
 def _value(
-    board: Board, table: Array[Transposition], side: int, depth: int, alpha: int, beta: int, ply: int
+    board: Board,
+    table: Array[Transposition],
+    side: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    ply: int,
 ) -> int:
     """For the mover, who has no five. Outside the window, it is only a bound."""
     board.visited += 1

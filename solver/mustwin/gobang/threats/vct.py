@@ -232,7 +232,9 @@ def _finish(board: Board, tally: Tally, node: Node) -> int:
 
 
 @subroutine
-def _node_for(board: Board, graph: Graph, words: Words, side: int, guide: int, depth: int, surprise: int) -> int:
+def _node_for(
+    board: Board, graph: Graph, words: Words, side: int, guide: int, depth: int, surprise: int
+) -> int:
     tally = graph.tally[0]
     bucket = board.key & tally.buckets - 1
     number = as_int(graph.buckets[bucket])
