@@ -44,6 +44,7 @@ def test_the_readmes_commands_run_and_print_what_it_shows(coarse_folder, monkeyp
         "ewn bound": ["--samples", 2],
         "ewn match": ["--games", 1, "--jobs", 1],
         "ewn web": ["--port", 0],
+        "gobang web": ["--port", 0],
         "pytest": ["-n0", "-p", "no:cacheprovider", __file__, "-k", "both_readmes"],
     }
     printed = []
@@ -54,7 +55,7 @@ def test_the_readmes_commands_run_and_print_what_it_shows(coarse_folder, monkeyp
         process = start(
             *([sys.executable, "-m", name] if name == "pytest" else program), *arguments
         )
-        if command == "ewn web":
+        if command.endswith(" web"):
             assert page_served_by(process).status_code == 200
         else:
             result = finish(process)

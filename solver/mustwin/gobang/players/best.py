@@ -22,9 +22,8 @@ from mustwin.gobang.tree_format import FIRST_STEP, MOVE
 
 _MOST_SECONDS = 3600
 _SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE, _SHARE_FOR_A_CHECK = 0.12, 0.4, 0.08
-_SHARE_OF_THE_REST = 0.7  # For each search, so that its move can be checked and replaced.
+_SHARE_OF_THE_REST = 0.7  # For a search, until a move has passed its check.
 _MOST_VISITS, _VISITS_FOR_A_DEFENCE = 1 << 16, 1000
-_MOST_POSITIONS = 1 << 40
 _MOVES_TO_DEFEND_WITH = 40
 
 
@@ -69,24 +68,22 @@ class BestPlayer(SearchPlayer):
         return best_by_search(searcher, (safe or moves)[:ROOT_MOVES], MOST_DEPTH, deadline, True)
 
     def _searched(self, searcher: Searcher, position: Position, deadline: Deadline) -> int | None:
-        """The search's best move that the threat search cannot refute, or else its first."""
-        engine, seconds, refuted = self._engine, deadline.seconds_left, list[int]()
-        found: list[tuple[int, int] | None] = []
-
-        def search(must_stop: MustStop) -> None:
-            found.append(engine.best(position.line, refuted, _MOST_POSITIONS, must_stop))
-
-        for share in (_SHARE_OF_THE_REST, 1.0):
-            while not (found and deadline()):
-                Deadline(share * deadline.seconds_left).run(search, engine.interrupt)
-                if found[-1] is None or found[-1][1] < -DECIDED:
-                    return found[0] and found[0][0]
-                searcher.set_up((*position.line, found[-1][0]), 1 - position.mover)
-                check = Deadline(min(_SHARE_FOR_A_CHECK * seconds, deadline.seconds_left))
-                if searcher.attack(_MOST_VISITS, check) <= 0:
-                    break
-                refuted.append(found[-1][0])
-        return found[-1] and found[-1][0]
+        """The search's best move that the threat search does not refute. If all lose, its first."""
+        seconds, refuted = deadline.seconds_left, list[int]()
+        share, move = _SHARE_OF_THE_REST, None
+        while not (deadline() and (move is not None or refuted)):
+            found = self._engine.best_within(position.line, refuted, share * deadline.seconds_left)
+            if found is None or (found[1] < -DECIDED and refuted):
+                break
+            if found[0] == move or found[1] < -DECIDED:
+                return found[0]
+            searcher.set_up((*position.line, found[0]), 1 - position.mover)
+            check = Deadline(min(_SHARE_FOR_A_CHECK * seconds, deadline.seconds_left))
+            if searcher.attack(_MOST_VISITS, check) > 0:
+                refuted.append(found[0])
+            else:
+                share, move = 1.0, found[0]
+        return next(iter(refuted), None) if move is None else move
 
 
 def _defences(

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
-from mustwin.core.deadline import MustStop
+from mustwin.core.deadline import Deadline, MustStop
 from mustwin.gobang.rules.board import Line, Rules
 from mustwin.gobang.search.pvs import DECIDED, PLY, Transposition, search
 from mustwin.gobang.threats.board import ATTACKER, NONE
@@ -23,7 +23,6 @@ class Engine:
     def __init__(self, rules: Rules, network: Network | None = None) -> None:
         self.rules, self._searcher = rules, Searcher(rules, StrategyStore(), network)
         self._table: Any = Transposition.zeros(_TABLE_ENTRIES)
-        self.depth = 0  # Of the last search, in plies.
 
     def best(
         self, line: Line, barred: Iterable[int], positions: int, must_stop: MustStop
@@ -36,18 +35,24 @@ class Engine:
         board["is_barred"], board["best_move"], board["visited"] = False, NONE, 0
         board["is_barred"][list(barred)] = True
         depth, score = PLY, 0
-        while depth <= _MOST_DEPTH and (depth == PLY or not must_stop()):
+        while depth <= _MOST_DEPTH:
             board["limit"] = min(board["visited"] + _POSITIONS_A_SLICE, positions)
+            if depth > PLY and must_stop():  # Only now, or the new limit could undo an interrupt.
+                break
             found = search(searcher.boards, self._table, depth, score)
             if board["visited"] < board["limit"]:
-                score, self.depth, depth = found, depth // PLY, depth + PLY
+                score, depth = found, depth + PLY
             if (abs(score) > DECIDED and depth > 4 * PLY) or board["visited"] >= positions:
                 break
         return None if board["best_move"] == NONE else (int(board["best_move"]), score)
 
-    def interrupt(self) -> None:
-        """From any thread. The search ends at once if its `must_stop` says so too."""
-        self._searcher.board["limit"] = 0
+    def best_within(self, line: Line, barred: list[int], seconds: float) -> tuple[int, int] | None:
+        found: list[tuple[int, int] | None] = []
+        Deadline(seconds).run(
+            lambda must_stop: found.append(self.best(line, barred, 1 << 60, must_stop)),
+            interrupt=lambda: self._searcher.board.__setitem__("limit", 0),
+        )
+        return found[0]
 
 
 @functools.cache
