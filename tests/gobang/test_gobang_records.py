@@ -169,6 +169,8 @@ def test_a_tree_is_exported_alike_in_both_formats(tree_file):
 def test_the_shipped_trees_first_moves_are_exported():
     assert gobang("tree", "shipped", "h8", "--export", "a.sgf", "--depth", 2).status == 0
     lines, tree = [line.split() for line in lines_in("a.sgf")], open_tree()
+    assert len(lines) == 224
+    lines = [line for line in lines if len(line) == 3]  # The others are their images.
     assert len(lines) == len(gobang("tree", "shipped", "h8", "--json").json["lines"]) == 35
     assert [tree.winning_move(" ".join(line[:2])) for line in lines] == [line[2] for line in lines]
 
