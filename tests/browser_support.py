@@ -12,7 +12,10 @@ SETUPS = "R:A5-1;B5-2;C5-3;A4-4;B4-5;A3-6\nB:E1-1;D1-2;C1-3;E2-4;D2-5;E3-6"
 RECORD = f"#[WTN][{MARKUP} R][乙队 B];\n{SETUPS}\n1:5;(R5,C3)\n2:5;(B5,C3)\n3:1;(R1,B5)\n"
 CAPTURE_OR_PICK = "12.../.4.f./.6b3a/.c.../...ed r"  # With a 5, the 4 or the 6 moves.
 
-expect.set_options(timeout=60_000)
+# Only a failure waits so long. On a fresh machine, a first request may have to compile.
+PATIENCE_SECONDS = 240
+
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
 def visit(page, view, **state):
@@ -120,6 +123,17 @@ def seat_against_a_client(server, games):
         assert host.poll() is None
     client = ("connect", f"127.0.0.1:{port}", "--id", MARKUP, "--player", "greedy")
     return host, start(*EWN, *client, *options)
+
+
+def standings_of(report):
+    """The cells that Watch must show for the report of `tournament --json`."""
+    return [
+        [
+            *(str(row[key]) for key in ("rank", "name", "games")),
+            *(f"{row['points']:g}", f"{row['score']:.1%}", str(row["forfeits"])),
+        ]
+        for row in report["standings"]
+    ]
 
 
 def cells_of(page, table):

@@ -26,6 +26,15 @@ def try_move(page, place):
     return position_on(page)
 
 
+def narrow_to(page, *ends):
+    """How far real sampling gets in its time depends on the machine, so the ends are given."""
+    sample = ewn("bound", START, "--die", 5, "--samples", 1, "--no-solve", "--json").json
+    for each in (sample, *sample["moves"]):
+        each["interval"] = ends
+    page.route("**/api/narrow?*", lambda route: route.fulfill(json=sample))
+    page.click("#narrow")
+
+
 def test_back_and_undo_lead_through_every_change(page):
     visit(page, "analyse", position=TWO_V_THREE)
     paste(page, f'"{ONE_V_TWO}"')
@@ -83,13 +92,13 @@ def test_exact_sampled_and_estimated_values_look_different(page):
     visit(page, "analyse", position=ONE_V_TWO)
     expect(page.locator("#value strong")).to_have_text(re.compile(r"^[\d.]+%$"))
     exact = look("#value")
-    page.route("**/api/narrow?*", lambda to: to.continue_(url=f"{to.request.url}&seconds=0.5"))
     visit(page, "analyse", position=START, die=5, seconds=0.2)
     expect(page.locator("#value strong")).to_have_text(re.compile(r"^≈[\d.]+%$"))
-    page.click("#narrow")
-    page.wait_for_selector("#interval", timeout=240_000)  # It may have to compile.
-    page.click("#stop")
-    expect(page.locator("#interval")).to_contain_text(re.compile(r"^[\d.]+.[\d.]+%.*99% confid"))
+    narrow_to(page, 0, 1)
+    expect(page.locator("#too-few")).to_contain_text("Draws so far: 1.")
+    expect(page.locator(".sampled")).to_have_count(0)
+    narrow_to(page, 0.51099, 0.51901)
+    expect(page.locator("#interval")).to_contain_text(re.compile(r"^51.0.52.0%.*99% confid"))
     expect(page.locator("#grid .sampled")).to_have_count(3)
     assert len({exact, look("#value"), look("#interval")}) == 3
 
@@ -120,6 +129,9 @@ def test_nothing_of_a_record_stays_beside_another_position(page):
     expect(page.locator("#illegal")).to_contain_text("Line 3: move 1: a roll of 5 cannot move R4")
     expect_position(page, "...../...../...../...../..... r")
     expect(page.locator("#value, #ending")).to_have_count(0)
+    paste(page, ONE_V_TWO)
+    expect_position(page, ONE_V_TWO)
+    expect(page.locator("#illegal")).to_have_count(0)
 
 
 def test_a_review_is_the_commands_and_marks_the_played_move(page, server, tmp_path):
@@ -142,6 +154,6 @@ def test_every_tied_best_move_has_the_star(page):
     position = "3..../f...2/.1.c./...../..... r"
     options = ewn("solve", position, "--die", 3, "--json").json["moves"]
     tied = sum(option["value"] == options[0]["value"] for option in options)
-    visit(page, "analyse", position=position, die=3)
+    visit(page, "analyse", position=position, die=3, seconds=10)
     expect(page.locator("#value")).to_contain_text("exact")
     assert [row[-1] for row in cells_of(page, "#grid")].count("★") == tied > 1

@@ -8,7 +8,7 @@ from marionette_driver import Wait, errors
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
-from browser_support import CAPTURE_OR_PICK, RECORD
+from browser_support import CAPTURE_OR_PICK, PATIENCE_SECONDS, RECORD
 from support import ONE_V_TWO, free_port
 
 
@@ -19,9 +19,13 @@ class Firefox:
     def visit(self, server, view, **state):
         self.client.navigate(f"{server.url}/#{view}?{urlencode(state)}")
 
-    def find(self, selector):
-        waiting = Wait(self.client, 60, ignored_exceptions=errors.NoSuchElementException)
-        return waiting.until(lambda client: client.find_element("css selector", selector))
+    def find(self, selector, text=""):
+        def found(client):
+            element = client.find_element("css selector", selector)
+            return text in element.get_property("textContent") and element
+
+        not_yet = errors.NoSuchElementException, errors.StaleElementException
+        return Wait(self.client, PATIENCE_SECONDS, ignored_exceptions=not_yet).until(found)
 
     def expect_position(self, position):
         self.find(f".board[data-position='{position}']")
@@ -56,9 +60,9 @@ def test_a_move_is_picked_and_answered(firefox, server):
     firefox.visit(server, "play", position=CAPTURE_OR_PICK, die=5)
     firefox.find(".stone.movable")
     firefox.point("#place11")
-    assert firefox.find(".stone.selected").text == "6"
+    firefox.find(".stone.selected", "6")
     firefox.point("#place17")
-    assert "■" in firefox.find("#moves a:nth-child(2)").text
+    assert firefox.find("#moves a:nth-child(2)", "■")
 
 
 def test_a_stone_is_dragged_and_a_record_stepped_through(firefox, server, tmp_path):
@@ -84,11 +88,12 @@ def test_a_contest_is_typed(firefox, server):
     firefox.find("#theirs").send_keys(f"123456{Keys.TAB}123456{Keys.ENTER}")
     firefox.find("[data-state=enterOurRoll]")
     firefox.type("5")
-    assert "●5" in firefox.find("#our-move.callout").text
+    assert firefox.find("#our-move.callout", "●5")
 
 
 def test_a_gobang_puzzle_is_solved(firefox, gobang_server):
     firefox.visit(gobang_server, "puzzle", black="h8 i8")
     firefox.point("#j8")
+    firefox.find(".stone[data-cell=j8]")
     firefox.find("#solve").click()
     assert firefox.find("#solution").get_attribute("data-result") == "win"

@@ -158,6 +158,7 @@ _POSITIONS = (
 _MOVES = (
     "1:5;(R4,B3)",
     "1:5;(R5,E1)",
+    "1:5;(R5,C3)\n2:5;(B5,C3)\n3:5;(R1,B5)",
     "1:9;(R5,C3)",
     "1:5;(R5,C3)\n3:5;(B5,C3)",
     "1:5;(R5,",
@@ -196,7 +197,7 @@ def test_the_servers_messages_are_in_chinese_too(open_page, request, which):
     page = open_page(request.getfixturevalue(which), locale="zh-CN")
     page.goto("/")
     messages = page.evaluate(_TRANSLATE, _BAD_REQUESTS[which])
-    english = [m for m in messages if "原始信息" in m or re.search("[a-z]{2,} [a-z]{2,}", m)]
+    english = [m for m in messages if "原始信息" in m or re.search("[a-z]{2,} [a-z]{2,}| or ", m)]
     assert english == []
 
 

@@ -12,6 +12,7 @@ from browser_support import (
     move_to_a_dot,
     position_on,
     seat_against_a_client,
+    standings_of,
     state_among,
     visit,
 )
@@ -31,6 +32,13 @@ def ending_with_the_test():
             return processes
 
         yield register
+
+
+def polled(page):
+    """The newest run, as the page is next told of it."""
+    with page.expect_response("**/api/watch?*") as response:
+        pass
+    return response.value.json()["runs"][0]
 
 
 @posix_only
@@ -67,11 +75,13 @@ def test_every_game_can_be_reached_and_a_failed_start_replaces_nothing(page):
 def test_baselines_and_entrants_that_cannot_be_loaded_are_named(page, tmp_path):
     roster = tmp_path / "roster.csv"
     roster.write_text("name,player\n张伟,greedy\nB,random\nC,python:class=no.py:Bot\n", "utf-8")
-    ewn("tournament", "--roster", roster, "--against", "random", "--games", 2, "--delay", 0, *QUICK)
+    options = ("--against", "random", "--against", "greedy", "--games", 2, "--delay", 0, *QUICK)
+    report = ewn("tournament", "--roster", roster, *options, "--json").json
     visit(page, "watch")
     expect(page.locator("#not_loaded")).to_have_text("Could not be loaded, and did not play: C")
     expect(page.locator("#baselines")).to_contain_text("random")
-    assert {row[1] for row in cells_of(page, "#standings")} == {"张伟", "B"}
+    assert {row["name"] for row in report["standings"]} == {"张伟", "B"}
+    assert cells_of(page, "#standings") == standings_of(report)
 
 
 def test_a_seated_person_sees_each_games_end_and_may_double_click(
@@ -88,7 +98,8 @@ def test_a_seated_person_sees_each_games_end_and_may_double_click(
         expect(page.locator("#shown")).to_contain_text(f"of {game}")
         if game == 1:
             # The next game is waiting, and still the end is shown.
-            page.wait_for_event("response", lambda reply: '"question":{' in reply.text())
+            while not polled(page)["question"]:
+                assert host.poll() is None
             expect(page.locator("#ending")).to_contain_text("wins game 1.")
             page.click("#next-game")
             state_among(page, "chooseMove")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from browser_support import PATIENCE_SECONDS
 from support import built
 from web_support import Server
 
@@ -54,7 +55,7 @@ def open_page(browser):
     def opened(server, **options):
         context = browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options)
         contexts.append(context)
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(1000 * PATIENCE_SECONDS)
         context.add_init_script(_SEEDED)
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("request", lambda asked: server.url in asked.url or faults.append(asked.url))

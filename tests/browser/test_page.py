@@ -16,6 +16,7 @@ from browser_support import (
     paste,
     play_to_the_end,
     position_on,
+    standings_of,
     state_among,
     visit,
 )
@@ -139,13 +140,7 @@ def test_watch_shows_what_the_tournament_reports(page):
     standings = report["standings"]
     assert len({row["points"] for row in standings}) < len(standings), "Some must be level."
     expect(page.locator("#run-state")).to_contain_text("finished")
-    assert cells_of(page, "#standings") == [
-        [
-            *(str(row[key]) for key in ("rank", "name", "games")),
-            *(f"{row['points']:g}", f"{row['score']:.1%}", str(row["forfeits"])),
-        ]
-        for row in standings
-    ]
+    assert cells_of(page, "#standings") == standings_of(report)
     expect(page.locator(".round h3")).to_have_text(["Quarter-finals", "Semi-finals", "Final"])
     for stage, column in zip((8, 4, 2), page.locator(".round").all(), strict=True):
         shown = [tie.locator("p").all_text_contents() for tie in column.locator(".tie").all()]
@@ -163,10 +158,10 @@ def test_the_tree_beats_a_person_at_gobang(gobang_page):
     page = gobang_page
     page.goto("/")
     page.click("#as-white")
-    for cell in ("a1", "a15", "o1", "o15", "a8", "o8", "h1", "h15", "c1", "c15"):
-        if state_among(page, "yourMove", "over") == "yourMove":
-            page.click(f"#{cell}")
-            expect(page.locator(f".stone.white[data-cell={cell}]")).to_be_attached()
+    edge = (f"{column}{row}" for row in (1, 15) for column in "aocmekgi")
+    while state_among(page, "yourMove", "over") == "yourMove":
+        page.click(f"#{(cell := next(edge))}")
+        expect(page.locator(f".stone.white[data-cell={cell}]")).to_be_attached()
     expect(page.locator("#ending")).to_contain_text("The computer wins.Black has five in a row")
     count = page.locator("#moves a").count()
     expect(page.locator(".stone text")).to_have_text([str(n + 1) for n in range(count)])

@@ -84,7 +84,7 @@ def tree_routes() -> APIRouter:
 
     def is_proved(position: Position) -> bool:
         """Unlike `Tree.result`, it takes one lookup at most."""
-        if position.winner or not position.moves:
+        if position.winner:
             return position.winner == "black"
         if position.to_move == "black":
             return winning_move(position, position.moves) is not None

@@ -10,7 +10,7 @@ import {
   reviewPanel,
   stepsFrom,
 } from "./analyse-record.js";
-import { arrows, grid, headline, principalLine } from "./answer.js";
+import { arrows, grid, headline, isInformative, principalLine } from "./answer.js";
 import { board, stoneName } from "./board.js";
 import {
   button,
@@ -161,8 +161,8 @@ export function open(address, previousView) {
 export const onKey = (event) => stepByKey(event, stepsFrom(state.position, show));
 
 // Sampling solves the position if that is cheaper.
-const bestAnswer = () =>
-  found.sample?.bounds && !found.answer.bounds ? found.sample : found.answer;
+const isSolved = () => Boolean(found.sample) && found.sample.source !== "sampled";
+const bestAnswer = () => (isSolved() && !found.answer.bounds ? found.sample : found.answer);
 const interval = () => (bestAnswer().bounds ? null : found.sample);
 
 function stage() {
@@ -218,6 +218,11 @@ function narrowing() {
   return [sampling.isBusy ? stop : start, sampling.sign(t("sampling"))];
 }
 
+const sampled = (sample) =>
+  isInformative(sample)
+    ? [headline(sample, "interval"), note(t("sampleKey", 100 * sample.confidence))]
+    : h("p", { id: "too-few", class: "note" }, t("tooFewDraws", sample.samples));
+
 function verdict() {
   if (found.winner) return gameEnding(outcomeOn(state.position, found.winner));
   if (!found.answer) return valuing.sign() || note(t("noValue"));
@@ -225,10 +230,7 @@ function verdict() {
   const isEstimate = !bestAnswer().bounds;
   return [
     headline(bestAnswer()),
-    interval() && [
-      headline(interval(), "interval"),
-      note(t("sampleKey", 100 * interval().confidence)),
-    ],
+    interval() && sampled(interval()),
     h(
       "div",
       { id: "progress", class: "row" },

@@ -18,6 +18,9 @@ function chance({ value, interval }, kind) {
   return `${ends.map((end) => (end / 10).toFixed(1)).join("–")}%`;
 }
 
+// The first draws give 0 to 100%, which says nothing.
+export const isInformative = ({ interval: [low, high] }) => high - low < 0.5;
+
 // Moves of the same value are equally good, whichever of them an answer lists first.
 const isBest = (answer, option, die) =>
   option.dice.includes(die) &&
@@ -45,7 +48,7 @@ export function grid(answer, sample, onMove, played) {
   const samples = sample?.moves ?? [];
   const intervalOf = ({ move }) =>
     samples
-      .filter((each) => each.move === move)
+      .filter((each) => each.move === move && isInformative(each))
       .map((each) => h("span", { class: "sampled" }, chance(each, "sampled"), " "));
   const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
   const mark = (option, die) =>

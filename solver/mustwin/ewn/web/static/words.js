@@ -100,6 +100,10 @@ export const WORDS = {
   narrowFurther: ["Narrow it further", "继续缩小区间"],
   stop: ["Stop", "停止"],
   sampling: ["Sampling…", "正在抽样…"],
+  tooFewDraws: [
+    "Draws so far: {0}. An interval needs about ten.",
+    "目前抽样 {0} 次，约需十次才能给出区间。",
+  ],
   sampleKey: [
     "Such an interval holds the true value {0} times in 100. It is no proof.",
     "这样的区间 100 次中有 {0} 次包含真实值，但它不是证明。",
@@ -113,8 +117,8 @@ export const WORDS = {
   playFromHere: ["Play from here", "从这里开始对弈"],
   forget: ["Delete this move", "删除这一步"],
   heatKey: [
-    "Each cell shows the mover's chance, before the roll, with the stone there. Darker is higher.",
-    "每格显示该棋子在此格时，走棋方掷骰前的胜率；颜色越深越高。",
+    "Each cell shows the mover's chance, before the roll, with the stone there. Greener is higher.",
+    "每格显示该棋子在此格时，走棋方掷骰前的胜率；颜色越绿越高。",
   ],
   editHelp: [
     "Drag stones, or click one and then its place. Off the board, a stone is removed.",
