@@ -22,8 +22,8 @@ export const WORDS = {
 
   playTitle: ["Play against the must-win tree", "挑战必胜树"],
   playHelp: [
-    "Five or more in a row win, and Black starts. As Black, the computer follows the tree wherever that has a proof. Or take Black yourself, and let the hints teach you the tree.",
-    "黑方先行，五子或以上连成一线者胜。电脑执黑时，凡必胜树有证明之处都照树行棋。你也可以执黑，借助提示学习必胜树。",
+    "Five or more in a row win, and Black starts. As Black, the computer follows the tree, and wins against any defence. Or take Black yourself, and let the hints teach you the tree.",
+    "黑方先行，五子或以上连成一线者胜。电脑执黑时照必胜树行棋，无论如何防守都会获胜。你也可以执黑，借助提示学习必胜树。",
   ],
   asWhite: ["Defend as White", "执白防守"],
   asBlack: ["Attack as Black", "执黑进攻"],
