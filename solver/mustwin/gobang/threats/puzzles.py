@@ -10,8 +10,9 @@ from mustwin.gobang.threats.searcher import NO_THREATS_WIN, NOT_FOUND, Scope, Se
 from mustwin.gobang.threats.vct import ALL_CELLS, USEFUL_CELLS
 
 _FOURS = Scope(reach=0)
-_QUICK = Scope(growth=0.15, cells=USEFUL_CELLS)
-_THOROUGH = _QUICK._replace(growth=0.5, jumps=MOST_FOURS)
+# Puzzles are built on unlikely moves, and the network knows no fouls.
+_QUICK = Scope(growth=0.15, cells=USEFUL_CELLS, trust=0.5)
+_THOROUGH = _QUICK._replace(growth=0.5, trust=0, jumps=MOST_FOURS)
 _EXHAUSTIVE = _THOROUGH._replace(cells=ALL_CELLS)
 _MOST_VISITS = 1 << 30
 _FIRST_WORK, _MORE_WORK_A_TURN = 200_000, 4  # A million is about a tenth of a second.

@@ -45,6 +45,7 @@ class Scope(NamedTuple):
     moves: int = CELLS  # The same with that VCF.
     growth: float = 0  # How much harder a position seems for each threat that led to it.
     cells: int = CELLS_IN_LINE
+    trust: float = 1  # In the network, rather than in counts of stones in a row.
     jumps: int = 0  # How often a VCF may go on elsewhere. With MOST_FOURS, none is missed.
 
 
@@ -109,6 +110,7 @@ class Searcher:
         Without a `scope`, all moves are tried once few cells are left.
         """
         is_complete, scope = self.is_complete and not scope, scope or Scope()
+        scope = scope if self._network else scope._replace(trust=0)
         self.board["jumps"], self.board["gave_up"] = scope.jumps, False
         if scope.jumps >= MOST_FOURS:
             self.board["failures"] = 0

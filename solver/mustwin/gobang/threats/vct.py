@@ -90,6 +90,7 @@ class Tally(Struct):
     moves: int
     growth: float = field("f8")
     cells: int
+    trust: float = field("f8")
 
 
 class Graph(NamedTuple):
@@ -162,7 +163,7 @@ def _expand(board: Board, graph: Graph, words: Words, node: Node, side: int) -> 
     is_forced = _list_moves(board, tally, node, side)
     depth = as_int(node.depth + (side == ATTACKER and not is_forced))
     node.first_edge, node.edges = tally.edges, 0
-    is_rated = board.network_rows != 0 and side == ATTACKER and not is_forced
+    is_rated = tally.trust > 0 and side == ATTACKER and not is_forced
     likeliest = _highest_logit(board, top) if is_rated else 0
     for number in range(top, board.top):
         move, guide = board.stack[number], as_int(node.guide)
@@ -301,13 +302,13 @@ def _before_defence(board: Board, tally: Tally, node: Node) -> tuple[int, int]:
 @subroutine
 def _guess(board: Board, tally: Tally, node: Node, side: int, replies: int) -> tuple[int, int]:
     """A position seems harder as the attacker's score falls, and the less likely its moves were."""
-    if board.network_rows:
+    trust, doubt = tally.trust, 0.0
+    if trust:
         score = network.evaluate(board, side) * (1 if side == ATTACKER else -1)
         points = _WEIGHT_OF_SURPRISE * node.surprise - _WEIGHT_OF_SCORE * (score - _ORDINARY_SCORE)
-        doubt = min(points / network.POINTS, _MOST_DOUBT)
-    else:
-        doubt = difficulty(board)
-    work = _UNIT * math.sqrt(replies) * math.exp(doubt + tally.growth * node.depth)
+        doubt = trust * min(points / network.POINTS, _MOST_DOUBT)
+    plain = (1 - trust) * difficulty(board) if trust < 1 else 0.0
+    work = _UNIT * replies ** (1 - trust / 2) * math.exp(doubt + plain + tally.growth * node.depth)
     refutation = _UNIT * math.exp(-_EASE_OF_REFUTING * doubt)
     return int(min(work, _MOST_GUESS)) + 1, int(refutation) + 1
 
