@@ -11,7 +11,6 @@ from mustwin.core.threads import all_cores
 from mustwin.gobang.gomocup.advisor import engine_advisor
 from mustwin.gobang.proof import tree_file
 from mustwin.gobang.rules.board import Rules
-from mustwin.gobang.threats.searcher import warm_up
 from mustwin.gobang.tree_format import WIN, write_tree
 
 RULES = Rules()
@@ -31,9 +30,9 @@ def main() -> None:
     parser.add_argument("--export", type=Path, help="then write the finished proofs alone here")
     options = parser.parse_args()
     advisor = options.advisor and engine_advisor(options.advisor, RULES)
-    warm_up()
-    deadline = Deadline(60 * options.minutes)
     with tree_file.opened(options.tree, RULES) as tree:
+        tree_file.warm_up(tree, (), not advisor)
+        deadline = Deadline(60 * options.minutes)
         for line in (*(THEORY.get(line, line) for line in REPLIES), (CENTRE,), ()):
             if line[:-1] in (*THEORY, ()) and line:
                 tree.link(tree.add_root(line[:-1]), line[-1])

@@ -13,7 +13,7 @@ from mustwin.ewn.search.root import Root
 from mustwin.ewn.search.state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_END
 from mustwin.ewn.tables.probe.api import search_tables_of
 from mustwin.gobang.rules.board import Rules
-from mustwin.gobang.search.engine import Engine
+from mustwin.gobang.search import engine as gobang_engine
 from mustwin.gobang.threats.searcher import Searcher
 from mustwin.gobang.threats.strategy import StrategyStore
 from support import START
@@ -58,8 +58,8 @@ def test_gobang_threat_search_visits(moves, is_won, visits):
     assert (strategy > 0, searcher.board["visited"]) == (is_won, visits)
 
 
-def test_gobang_search_positions():
-    engine, line = Engine(Rules()), position_of("h8 g7 g9 i7").line
+def test_gobang_search_move_and_score():
+    engine, line = gobang_engine.Engine(Rules()), position_of("h8 g7 g9 i7").line
     assert engine.best(line, (), 50_000, Deadline(None)) == (0, 0)
 
 

@@ -25,11 +25,12 @@ for line in sys.stdin:
         print("OK", flush=True)
     elif word == "BOARD":
         into = taken = set()
-    elif word.startswith("YXBLOCK") and manner != "plain":
+    elif word.startswith("YXBLOCK") and manner not in ("plain", "strict"):
         into = blocked = set()
     elif word == "DONE" and into is taken:
         if manner == "dies":
             sys.exit(3)
+        open("asked", "w").close()
         time.sleep(1000 * (manner == "hangs"))
         cells = (f"{x},{y}" for y in range(15) for x in range(15))
         print(*sys.argv[2:], sep="\\n")
@@ -39,7 +40,7 @@ for line in sys.stdin:
     elif into is not None:
         into.add(",".join(word.split(",")[:2]))
     elif word != "INFO":
-        print("UNKNOWN", flush=True)
+        print("ERROR unknown" if manner == "strict" else "UNKNOWN", flush=True)
 """
 
 
@@ -76,18 +77,47 @@ def test_further_moves_come_only_from_an_engine_that_can_block():
         found = advice_from(engine(manner), "", "a15 b15", "")
         return [advice and RULES.name(advice.move) for advice in found]
 
-    assert (names("blocks"), names("plain")) == (["a15", "c15", "a15"], ["a15", None, "a15"])
+    assert names("blocks") == ["a15", "c15", "a15"]
+    assert names("plain") == names("strict") == ["a15", None, "a15"]
 
 
 def test_a_long_question_can_be_given_up():
-    assert advice_from(engine("hangs"), "", must_stop=Deadline(1)) == [None]
+    assert advice_from(engine("hangs"), "", must_stop=Path("asked").exists) == [None]
 
 
 def test_our_own_engine_advises_over_the_protocol():
     command = command_text(*GOBANG, "engine", "--player", "random")
-    options = ("--no-shipped", "--jobs", 1, "--seconds", 3, "--tree", "t.h5")
-    assert gobang("prove", "h8 h7", "--advisor", command, *options).status == 0
-    assert gobang("verify", "t.h5", "--json").json["not_certified"] == ["h8 h7"]
+    first, second = advice_from(command, "", "")
+    assert {first.move, second.move} <= set(range(RULES.cells)) - {112}
+
+
+def test_the_command_tries_the_advisors_move():
+    options = ("--no-shipped", "--jobs", 1, "--memory", 0.001, "--tree", "t.h5")
+    assert gobang("prove", "h8 h7", "--advisor", engine("blocks"), *options).status == 0
+    assert "a15" in gobang("tree", "t.h5", "h8 h7", "--json").json["next"]
+
+
+class Repeater:
+    """Notes what it may not say, and says the first of these moves that it may."""
+
+    def __init__(self, moves):
+        self.moves, self.barred = RULES.read_cells(moves), []
+
+    def advise(self, line, tried, effort, must_stop):
+        if len(line) > 2:
+            return Advice(next(cell for cell in range(225) if cell not in line + tried), -MATE)
+        self.barred.append(RULES.text(tried))
+        return Advice(next(move for move in self.moves if move not in tried), 900)
+
+    def close(self):
+        pass
+
+
+def test_the_mirror_image_of_a_tried_move_is_barred_too():
+    advisor = Repeater("g7 i7 g9 i9 h9")
+    prover = Prover(Tree(RULES), position_of("h8 h7").line, lambda: advisor)
+    prover.run(1, lambda: len(prover.root.children) == 2)
+    assert (RULES.text(prover.root.children), advisor.barred[-1]) == ("g7 g9", "g7 i7")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from gobang_support import QUIET_WIN, check_all, gobang, position_of, proved, wins_by_brute_force
+from mustwin.core import hdf5
 from mustwin.core.deadline import Deadline
 from mustwin.gobang.checker.claims import Checker
 from mustwin.gobang.checker.replay import empty_board, strategy_wins
@@ -19,7 +20,7 @@ from mustwin.gobang.rules.board import BLACK, Rule, Rules
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.threats.searcher import Searcher
 from mustwin.gobang.threats.strategy import StrategyStore
-from mustwin.gobang.tree_format import NO_WIN, WIN, read_tree
+from mustwin.gobang.tree_format import NO_WIN, TREE_FORMAT, WIN, read_tree
 from support import finish, start
 
 ALONE = ("--no-shipped", "--jobs", 1, "--json")
@@ -123,6 +124,20 @@ def test_a_killed_proof_goes_on_from_its_last_save(tmp_path, tree_file):
 def test_the_memory_limit_stops_a_proof():
     result = gobang("prove", "h8 h9", "--memory", 0.001, *ALONE)
     assert (result.json["result"], "--memory" in result.err) == ("unknown", True)
+
+
+def test_the_memory_limit_leaves_out_the_shipped_tree():
+    report = gobang("prove", "g8 a1 h7 h8", "--memory", 0.05, "--seconds", 1, "--json")
+    assert "--memory" not in report.err
+
+
+def test_a_tree_of_format_2_opens(tree_file, tmp_path):
+    content = hdf5.read_whole(tree_file, TREE_FORMAT)
+    arrays = {k: v for k, v in content.items() if isinstance(v, np.ndarray) and k != "scores"}
+    about = {name: content[name] for name in ("board", "k", "rule", "attacker", "seconds")}
+    hdf5.write_whole(tmp_path / "old.h5", TREE_FORMAT._replace(version=2), about, arrays)
+    assert gobang("tree", tmp_path / "old.h5", QUIET_WIN, "--json").json["result"] == "win"
+    assert gobang("verify", tmp_path / "old.h5", "--json").json["wins"] == [QUIET_WIN]
 
 
 def first_line_searched(path):

@@ -77,13 +77,12 @@ def prove(
     position.require_unfinished()
     from mustwin.gobang.gomocup.advisor import engine_advisor
     from mustwin.gobang.proof import lookup, tree_file
-    from mustwin.gobang.threats.searcher import warm_up
 
     new_advisor = None if advisor is None else engine_advisor(advisor, rules)
     with tree_file.opened(tree, rules) as grown:
-        warm_up()  # Before the time starts.
         if not no_shipped and tree_file.shipped_may_help(rules, grown.attacker, position.line):
             tree_file.adopt_shipped(grown, position.line)
+        tree_file.warm_up(grown, position.line, advisor is None)
         began, deadline = time.monotonic(), Deadline(_USUAL_SECONDS if limit is None else limit)
         try:
             with terminating_like_ctrl_c():

@@ -10,7 +10,7 @@ import threading
 
 from mustwin.arena.program import Program
 from mustwin.arena.referee import Forfeit, ForfeitError
-from mustwin.core.deadline import Deadline, MustStop
+from mustwin.core.deadline import MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.process import split_command
 from mustwin.gobang.gomocup import wire
@@ -20,12 +20,14 @@ from mustwin.gobang.rules.board import PASS, Line, Rules
 
 _SCORE = re.compile(rb"\b(?:eval|evaluation|ev|score|value?)[ :=]+([-+]?)(M?)([0-9]{1,9})\b", re.I)
 _SLOWEST_POSITIONS_A_SECOND = 100_000  # For the time limit, as not all engines count positions.
-_PATIENCE_SECONDS, _SECONDS_TO_RESTART, _SECONDS_BETWEEN_RESTARTS = 30, 2, 0.02
+_PATIENCE_SECONDS = 30
+_FIRST_WAIT_SECONDS, _LAST_WAIT_SECONDS = 0.02, 1  # For the answer to RESTART.
 
 
 def engine_advisor(command: str, rules: Rules) -> NewAdvisor:
     """Refuses at once what cannot work. Each thread then starts the program for itself."""
-    wire.require_five(rules)
+    if rules.k != 5:
+        raise BadInputError("Gomocup engines play only five in a row.")
     return functools.partial(_EngineAdvisor, split_command(command), rules)
 
 
@@ -36,13 +38,14 @@ class _EngineAdvisor:
         self._score: int | None = None
         self._has_restarted = threading.Event()
         self._can_restart = self._can_block = True
-        self._is_starting = self._is_blocking = False
+        self._is_starting = self._is_blocking = self._has_blocked = False
 
     def advise(self, line: Line, tried: Line, effort: int, must_stop: MustStop) -> Advice | None:
         if PASS in line or (tried and not self._can_block):
             return None
         seconds = effort / _SLOWEST_POSITIONS_A_SECOND
         try:
+            self._is_blocking = False
             program = self._with_empty_board(must_stop)
             question, self._score = wire.text(self._question(line, tried, effort, seconds)), None
             reply = program.ask(question, 2 * seconds + _PATIENCE_SECONDS, must_stop)
@@ -55,28 +58,27 @@ class _EngineAdvisor:
             if must_stop():
                 return None
             raise BadInputError(f"The advisor {error.detail.rstrip('.')}.") from None
-        self._can_block &= move not in tried
         return None if move in tried else Advice(move, self._score)
 
     def _question(self, line: Line, tried: Line, effort: int, seconds: float) -> list[str]:
         lines = [f"INFO timeout_turn {wire.milliseconds(seconds)}", f"INFO max_node {effort}"]
-        lines += ["YXBLOCKRESET"] * (self._is_blocking and self._can_block)
+        blocking = ["YXBLOCKRESET"] * self._has_blocked
         if tried:
-            lines += ["YXBLOCK", *(wire.point_of(self._rules, cell) for cell in tried), "DONE"]
-        self._is_blocking = bool(tried)
+            blocking += ["YXBLOCK", *(wire.point_of(self._rules, cell) for cell in tried), "DONE"]
+        lines, self._is_blocking, self._has_blocked = lines + blocking, bool(blocking), bool(tried)
         return lines + (wire.board_of(self._rules, line) if line else ["BEGIN"])
 
     def _with_empty_board(self, must_stop: MustStop) -> Program:
         """Rapfi drops what it is sent just after its move, and some engines know no RESTART."""
-        deadline = Deadline(_SECONDS_TO_RESTART)
         self._has_restarted.clear()
-        while self._program and self._can_restart:
+        wait = _FIRST_WAIT_SECONDS
+        while self._program and self._can_restart and not must_stop():
             self._program.tell(wire.text(["RESTART"]))
-            if self._has_restarted.wait(_SECONDS_BETWEEN_RESTARTS):
+            if self._has_restarted.wait(wait):
                 return self._program
-            self._can_restart = not deadline()
+            wait, self._can_restart = 4 * wait, wait < _LAST_WAIT_SECONDS
         self.close()
-        self._is_starting, self._is_blocking = True, False
+        self._is_starting, self._has_blocked = True, False
         self._program = started(self._words, self._rules, None, self._is_remark, must_stop)
         self._is_starting = False
         info = [f"INFO rule {wire.RULE_BITS[self._rules.rule]}", "INFO timeout_match 0"]
@@ -96,6 +98,7 @@ class _EngineAdvisor:
         # An engine may refuse YXBLOCK and RESTART in either way, and still answer.
         words = line.upper().split()[:1]
         is_refusal = words == [b"UNKNOWN"] or (words == [b"ERROR"] and self._is_blocking)
+        self._can_block &= not (is_refusal and self._is_blocking)
         return is_refusal or wire.is_remark(line)
 
     def close(self) -> None:

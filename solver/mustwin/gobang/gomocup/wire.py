@@ -52,8 +52,3 @@ def is_ok(reply: str) -> bool:
 
 def is_remark(line: bytes) -> bool:
     return not line.strip() or line.lstrip().upper().startswith(_REMARKS)
-
-
-def require_five(rules: Rules) -> None:
-    if rules.k != 5:
-        raise BadInputError("Gomocup engines play only five in a row.")

@@ -52,8 +52,7 @@ class SearchPlayer(Seeded, abc.ABC):
 
     @staticmethod
     def promising(searcher: Searcher, position: Position, count: int) -> list[int]:
-        rules = position.rules
         if not any(position.stones):
-            return [rules.rows // 2 * rules.columns + rules.columns // 2]
+            return [position.rules.centre]
         legal = filter(position.allows, searcher.ranked(ATTACKER, _CAUTION))
         return list(itertools.islice(legal, count))

@@ -69,21 +69,22 @@ class BestPlayer(SearchPlayer):
 
     def _searched(self, searcher: Searcher, position: Position, deadline: Deadline) -> int | None:
         """The search's best move that the threat search does not refute. If all lose, its first."""
-        seconds, refuted = deadline.seconds_left, list[int]()
-        share, move = _SHARE_OF_THE_REST, None
-        while not (deadline() and (move is not None or refuted)):
-            found = self._engine.best_within(position.line, refuted, share * deadline.seconds_left)
-            if found is None or (found[1] < -DECIDED and refuted):
+        line, for_a_check = position.line, _SHARE_FOR_A_CHECK * deadline.seconds_left
+        share, refuted, checked = _SHARE_OF_THE_REST, list[int](), None
+        while True:
+            seconds = share * max(deadline.seconds_left - for_a_check, 0)
+            found = self._engine.best_within(line, refuted, seconds)
+            if found is None or found[0] == checked or (found[1] < -DECIDED and refuted):
                 break
-            if found[0] == move or found[1] < -DECIDED:
-                return found[0]
-            searcher.set_up((*position.line, found[0]), 1 - position.mover)
-            check = Deadline(min(_SHARE_FOR_A_CHECK * seconds, deadline.seconds_left))
+            searcher.set_up((*line, found[0]), 1 - position.mover)
+            check = Deadline(min(for_a_check, deadline.seconds_left))
             if searcher.attack(_MOST_VISITS, check) > 0:
                 refuted.append(found[0])
             else:
-                share, move = 1.0, found[0]
-        return next(iter(refuted), None) if move is None else move
+                share, checked = 1.0, found[0]
+            if deadline.seconds_left <= for_a_check or found[1] < -DECIDED:
+                break
+        return next(iter(refuted), None) if checked is None else checked
 
 
 def _defences(

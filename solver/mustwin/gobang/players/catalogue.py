@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from mustwin.arena.pairing import Entrant, distinct
 from mustwin.arena.players import Kind, Player, PlayerSpec
 from mustwin.core.errors import BadInputError
-from mustwin.gobang.gomocup.wire import require_five
 from mustwin.gobang.rules.board import Rules
 
 _KINDS = {
@@ -26,8 +25,8 @@ def make_player(spec: str) -> Player:
 
 
 def entrants_for(specs: Sequence[str], rules: Rules) -> list[Entrant]:
-    if any(PlayerSpec.parse(spec).name == "engine" for spec in specs):
-        require_five(rules)
+    if rules.k != 5 and any(PlayerSpec.parse(spec).name == "engine" for spec in specs):
+        raise BadInputError("Gomocup engines play only five in a row.")
     named = zip(distinct(specs), specs, strict=True)
     return [Entrant(name, functools.partial(make_player, spec)) for name, spec in named]
 

@@ -44,6 +44,10 @@ class _OwnAdvisor:
 
     def advise(self, line: Line, tried: Line, effort: int, must_stop: MustStop) -> Advice | None:
         found = self._engine.best(line, tried, effort, must_stop)
+        if not line and not tried:  # The search knows only cells near a stone.
+            centre = self._engine.rules.centre
+            reply = self._engine.best((centre,), (), effort, must_stop)
+            found = reply and (centre, -reply[1])
         return found and Advice(found[0], max(min(found[1], MATE), -MATE))
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ A thread selects a node under the lock, searches it without, and records the res
 import contextlib
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mustwin.core.deadline import MustStop
@@ -23,7 +23,7 @@ from mustwin.gobang.proof.advice import (
 from mustwin.gobang.proof.replies import answer_replies
 from mustwin.gobang.proof.selection import Selector
 from mustwin.gobang.proof.tree import Node, Tree
-from mustwin.gobang.rules.board import PASS, Line
+from mustwin.gobang.rules.board import PASS, Line, Rules, stones_of, symmetries
 from mustwin.gobang.threats.board import ATTACKER, DEFENDER
 from mustwin.gobang.threats.searcher import CANNOT_WIN, Searcher
 from mustwin.gobang.tree_format import NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
@@ -31,11 +31,11 @@ from mustwin.gobang.tree_format import NO_WIN, NOT_EXAMINED, UNKNOWN, Stored
 Record = Callable[[], None]
 
 _POLL_SECONDS = 0.02
-_BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 14  # With the copy for a save.
+_BYTES_A_NODE, _BYTES_A_NODE_AND_CELL, _BYTES_A_WORD = 1200, 12, 24  # With the copy for a save.
 # Stop examining a node once so many replies resist the threat search and need nodes of their own:
 # if one of them refutes the move, work on the other replies would be wasted.
 _ENOUGH_OPEN_REPLIES = 3
-_QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 1000, 3000, 200_000
+QUICK_VISITS, _DEEP_VISITS, _COMPLETE_VISITS = 1000, 3000, 200_000
 _MOST_NODES_IF_HOPEFUL = 1.3  # With more expected, a win by threats alone is unlikely.
 _THREAT_VISITS, _THREAT_VISITS_A_NODE, _MOST_THREAT_VISITS = 3000, 200, 60_000
 _ATTACKERS_CAUTION = 3
@@ -61,7 +61,9 @@ class Prover:
     @property
     def bytes_used(self) -> int:
         a_node = _BYTES_A_NODE + _BYTES_A_NODE_AND_CELL * self.tree.rules.cells
-        return len(self.tree.nodes) * a_node + len(self.tree.store.words) * _BYTES_A_WORD
+        nodes, words = len(self.tree.nodes), int(self.tree.store.words[0])
+        adopted_nodes, adopted_words = self.tree.adopted
+        return (nodes - adopted_nodes) * a_node + (words - adopted_words) * _BYTES_A_WORD
 
     def stored(self) -> Stored:
         with self._changed:
@@ -120,7 +122,8 @@ class Prover:
             elif strategy > 0:
                 node.strategy = strategy
             elif not worker.must_stop():
-                node.untried = [move for move in moves[::-1] if move not in node.children]
+                barred = _barred(self.tree.rules, node)
+                node.untried = [move for move in moves[::-1] if move not in barred]
                 if first and not node.children:
                     self._try(node, first[0])
 
@@ -133,23 +136,23 @@ class Prover:
             return lambda: self._try(node, node.suggestion)
         effort = node.effort * _MORE_EFFORT_A_TURN or wanted // _MORE_EFFORT_A_TURN
         effort = max(min(effort, wanted), LEAST_EFFORT)
-        advice = worker.advise(node.line, tuple(node.children), effort)
+        advice = worker.advise(node.line, _barred(self.tree.rules, node), effort)
         return lambda: None if worker.must_stop() else _heed(node, advice, effort)
 
     def _try(self, node: Node, move: int | None) -> None:
-        """That move if it is untried, and else the best that is."""
+        """That move, or else the best untried one by the count of stones."""
         untried = node.untried or []
-        if move is not None and move in untried:
-            untried.append(untried.pop(untried.index(move)))
-        if node.suggestion in untried[-1:] or node.suggestion not in untried:
+        if move == node.suggestion:
             node.suggestion, node.effort = None, 0
-        while untried:
-            move = untried.pop()
-            if self.tree.find((*node.line, move)) not in node.children.values():
-                child = self.tree.link(node, move)
-                child.score = node.score if child.score is None else child.score
-                self.selector.update(child)
-                return
+        if move is not None and move not in untried:
+            node.rejected += (move,)  # It loses at once, so the advisor is asked again.
+        elif untried:
+            move = untried[-1] if move is None else move
+            images = _images(self.tree.rules, node, [move])
+            node.untried = [other for other in untried if other not in images]
+            child = self.tree.link(node, move)
+            child.score = node.score if child.score is None else child.score
+            self.selector.update(child)
 
     def _examine(self, worker: _Worker, node: Node) -> Record:
         """Answers more of the defender's replies."""
@@ -167,7 +170,7 @@ class Prover:
         answers, still_open = {}, {}
         similar = [other.answers for other in alike]
         for reply, found in answer_replies(
-            searcher, node.line, wanted, known, similar, _QUICK_VISITS, worker.must_stop
+            searcher, node.line, wanted, known, similar, QUICK_VISITS, worker.must_stop
         ):
             if found == CANNOT_WIN:
                 return lambda: setattr(node, "result", NO_WIN)
@@ -194,6 +197,17 @@ class Prover:
                 self.selector.update(child)
 
         return record
+
+
+def _images(rules: Rules, node: Node, moves: Iterable[int]) -> set[int]:
+    """The moves, and those that are the same because the position is symmetric."""
+    stones = stones_of(node.line)
+    fixing = [i for i in symmetries(rules) if stones_of([i[c] for c in node.line]) == stones]
+    return {image[move] for move in moves for image in fixing}
+
+
+def _barred(rules: Rules, node: Node) -> Line:
+    return tuple(sorted(_images(rules, node, [*node.children, *node.rejected])))
 
 
 def _heed(node: Node, advice: Advice | None, effort: int) -> None:

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.gobang.proof import tree_file
-from mustwin.gobang.proof.advice import own_advisor
 from mustwin.gobang.proof.lines import Lines
 from mustwin.gobang.proof.lookup import result_of
 from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree
 from mustwin.gobang.rules.board import COLOUR_NAMES
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.search import engine
 from mustwin.gobang.solution import Means, Solution
 from mustwin.gobang.threats import puzzles, searcher
 from mustwin.gobang.threats.strategy import StrategyStore
@@ -73,8 +71,8 @@ class Solver:
             until, seconds
         ):
             left = deadline.seconds_left
-            if left and own_advisor(tree.rules):
-                engine.warm_up()  # Only now, as few puzzles need it. The time limit does not pay.
+            if left:  # Only now, as few puzzles need it. The time limit does not pay.
+                tree_file.warm_up(tree, line, is_own_advisor=True)
             prover, is_over = Prover(tree, line), Deadline(left)
             prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES, left)
         if self._source is None and tree.node_of(line).result != UNKNOWN:

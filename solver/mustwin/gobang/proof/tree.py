@@ -29,7 +29,7 @@ class Node:
 
     __slots__ = (
         *("answers", "children", "cost", "is_busy", "line", "result", "strategy", "unexamined"),
-        *("attacks", "empty", "untried", "threat", "score", "suggestion", "effort"),
+        *("attacks", "empty", "untried", "threat", "score", "suggestion", "effort", "rejected"),
     )
 
     def __init__(self, line: Line, cells: int, attacker: int) -> None:
@@ -44,6 +44,7 @@ class Node:
         self.suggestion: int | None = None
         self.score: int | None = None
         self.effort = 0
+        self.rejected: Line = ()  # Its suggestions that were not worth a try.
         self.cost, self.is_busy = 1.0, False
 
     @property
@@ -84,6 +85,7 @@ class Tree:
         self.rules, self.attacker, self.store, self.seconds = rules, attacker, StrategyStore(), 0.0
         self.roots: list[Line] = []  # All that they lead to is kept.
         self.nodes: dict[Key, Node] = {}
+        self.adopted = 0, 0  # How many of the nodes, and of the words, are another tree's.
 
     def find(self, line: Line) -> Node | None:
         return self.nodes.get(self.rules.key(line))
@@ -130,6 +132,7 @@ class Tree:
         for node in self.nodes.values():
             node.answers = node.answers + np.int32(shift) * (node.answers >= FIRST_STEP)
             node.strategy, node.threat = node.strategy + shift * (node.strategy >= FIRST_STEP), None
+        self.adopted = len(proved.nodes), shift
         own, self.nodes = self.nodes, self.nodes | proved.nodes
         successors = {node: self.nodes[key] for key, node in own.items()}
         for node in own.values():

@@ -14,13 +14,16 @@ from mustwin.core.progress import say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import saving_regularly
 from mustwin.gobang.proof import SHIPPED_TREE
-from mustwin.gobang.proof.advice import NewAdvisor
+from mustwin.gobang.proof.advice import NewAdvisor, own_advisor
 from mustwin.gobang.proof.lookup import place_of
-from mustwin.gobang.proof.prover import Prover
+from mustwin.gobang.proof.prover import QUICK_VISITS, Prover
 from mustwin.gobang.proof.tree import Tree, load_tree
 from mustwin.gobang.rules.board import BLACK, COLOUR_NAMES, Line, Rules
 from mustwin.gobang.rules.position import Position
-from mustwin.gobang.tree_format import AT_ONCE, MOVE, RESULT_NAMES, WIN, write_tree
+from mustwin.gobang.search import engine
+from mustwin.gobang.threats import searcher
+from mustwin.gobang.threats.strategy import StrategyStore
+from mustwin.gobang.tree_format import AT_ONCE, MOVE, RESULT_NAMES, UNKNOWN, WIN, write_tree
 
 _SECONDS_BETWEEN_LINES = 20
 
@@ -68,6 +71,16 @@ def adopt_shipped(tree: Tree, line: Line) -> None:
     # Within a leaf it needs a node of its own, which no step suits in the middle of forced blocks.
     if place.step == AT_ONCE or tree.store.words[place.step + MOVE] == place.image[place.move]:
         tree.prove_by(tuple(place.image[cell] for cell in line), place.step)
+
+
+def warm_up(tree: Tree, line: Line, is_own_advisor: bool) -> None:
+    """Compiles what the proof will need. Call it in the main thread, before the time starts."""
+    searcher.warm_up()
+    if is_own_advisor and own_advisor(tree.rules) and tree.node_of(line).result == UNKNOWN:
+        threats = searcher.Searcher(tree.rules, StrategyStore())
+        threats.set_up(line, tree.attacker)
+        if len(line) % 2 != tree.attacker or threats.attack(QUICK_VISITS, lambda: False) <= 0:
+            engine.warm_up()
 
 
 def prove(

@@ -41,6 +41,10 @@ class Rules(NamedTuple):
         return self.columns * self.rows
 
     @property
+    def centre(self) -> int:
+        return self.rows // 2 * self.columns + self.columns // 2
+
+    @property
     def board(self) -> str:
         return f"{self.columns}x{self.rows}"
 

@@ -23,7 +23,7 @@ _OVERDRAFT = 250  # How much more than the depth that is left a move may cost.
 _MARGIN, _MARGIN_A_PLY = 40, 70
 _LEAST_DEPTH_TO_PASS, _COST_OF_A_PASS = 3 * PLY, 3 * PLY
 _EXACT, _AT_LEAST, _AT_MOST = range(3)
-_UNKNOWN, _NO_DEPTH = -(2**15), -1
+_UNKNOWN, _NO_DEPTH = -(2**15), -WON
 
 
 class Transposition(Struct):
@@ -83,7 +83,7 @@ def _value(
             _keep(entry, key, WON - 2 * fours, _UNKNOWN, WON, NONE, _AT_LEAST)
             return WON - ply - 2 * fours
         if entry.depth < 2 * PLY or entry.key == key:
-            _keep(entry, key, 0, static, _NO_DEPTH * WON, NONE, _AT_MOST)
+            _keep(entry, key, 0, static, _NO_DEPTH, NONE, _AT_MOST)
     if block == NONE and depth <= 0:
         return static
     is_threatened = block != NONE or find_fours(board, other, as_int(1)) > 0
