@@ -17,7 +17,7 @@ from mustwin.gobang.rules.position import Position
 from mustwin.gobang.search.engine import Engine
 from mustwin.gobang.search.pvs import DECIDED
 from mustwin.gobang.threats import patterns
-from mustwin.gobang.threats.searcher import Searcher, warm_up
+from mustwin.gobang.threats.searcher import Searcher, warm_up_attack
 from mustwin.gobang.tree_format import FIRST_STEP, MOVE
 
 _MOST_SECONDS = 3600
@@ -38,7 +38,7 @@ class BestPlayer(SearchPlayer):
             self._tree = shipped_tree() if tree == "shipped" else load_tree(expanded(Path(tree)))
         self._engine = Engine(Rules())
         super().__init__()
-        warm_up()
+        warm_up_attack()
 
     def begin(self, rules: Rules) -> None:
         if rules != self._engine.rules and rules.k == patterns.K:

@@ -146,11 +146,17 @@ class Searcher:
         return self.first_that_holds([step])
 
 
-def warm_up() -> None:
-    """Compiles or loads all the code. Call it in the main thread, where Ctrl-C can interrupt it."""
+def warm_up_attack() -> Searcher:
+    """Compiles or loads its code. Call it in the main thread, where Ctrl-C can interrupt it."""
     searcher = Searcher(Rules(), StrategyStore())
     searcher.set_up(searcher.rules.read_cells("h8 a1 i8 a15 h9 o1"), BLACK)
     searcher.attack(_VISITS_A_SLICE, lambda: False)
+    return searcher
+
+
+def warm_up() -> None:
+    """The same for all the code."""
+    searcher = warm_up_attack()
     searcher.wins_by_fours(ATTACKER)
     searcher.ranked(ATTACKER, 0)
     _is_foul(searcher.boards, 0, ATTACKER)
