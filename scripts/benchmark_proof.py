@@ -46,7 +46,7 @@ def play_from_the_tree(peer: str, targets: Targets) -> None:
     for reply in first_replies():
         black, white = (make_player(f"engine:command={each}") for each in (brain, peer))
         position = Position()
-        while not position.is_over:
+        while position.legal_moves():
             if position.to_move == "white":
                 is_first = len(position.moves) == 1
                 move = reply if is_first else white.choose(position, None, Limit(MOVE_SECONDS))
@@ -54,7 +54,7 @@ def play_from_the_tree(peer: str, targets: Targets) -> None:
                 start = time.perf_counter()
                 move = black.choose(position, None, Limit(5))
                 times += [time.perf_counter() - start] * bool(position.moves)  # Not its start-up.
-                strays += move != tree.winning_move(position) and not position.play(move).is_over
+                strays += move != tree.winning_move(position) and not position.play(move).winner
             position = position.play(move)
         black.close()
         white.close()

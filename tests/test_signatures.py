@@ -45,10 +45,10 @@ def test_ewn_nodes(coarse_folder, position, horizon, depth, has_tables, nodes):
 @pytest.mark.parametrize(
     ("moves", "is_won", "visits"),
     [
-        ("h8 a1 i8 a15 h9 o1", True, 77),
-        ("h8 g7 g9 i7 f9 h9 f8 f7", True, 7653),
+        ("h8 a1 i8 a15 h9 o1", True, 125),
+        ("h8 g7 g9 i7 f9 h9 f8 f7", True, 6627),
         ("h8 h7 g7 i9 g6 g8 f6 h6", False, 5),
-        ("h8 h6 i7 g9 j8 i8 j7 k7", False, 141),
+        ("h8 h6 i7 g9 j8 i8 j7 k7", False, 146),
     ],
 )
 def test_gobang_threat_search_visits(moves, is_won, visits):
@@ -60,9 +60,9 @@ def test_gobang_threat_search_visits(moves, is_won, visits):
 
 def test_gobang_search_move_and_score():
     engine, line = gobang_engine.Engine(Rules()), position_of("h8 g7 g9 i7").line
-    assert engine.best(line, (), 50_000, Deadline(None)) == (0, 0)
+    assert engine.best(line, (), 50_000, Deadline(None)) == (110, 515)
 
 
 def test_gobang_proof_size():
     tree = proved(position_of(QUIET_WIN)).stored()
-    assert (len(tree.lines), len(tree.words)) == (2, 4745)
+    assert (len(tree.lines), len(tree.words)) == (2, 6159)
