@@ -10,7 +10,7 @@ from mustwin.gobang.threats.searcher import NO_THREATS_WIN, NOT_FOUND, Scope, Se
 from mustwin.gobang.threats.vct import ALL_CELLS, USEFUL_CELLS
 
 _FOURS = Scope(reach=0)
-# Puzzles are built on unlikely moves, and the network knows no fouls.
+# Puzzles are built on unlikely moves, so the network is only half trusted.
 _QUICK = Scope(growth=0.15, cells=USEFUL_CELLS, trust=0.5)
 _THOROUGH = _QUICK._replace(growth=0.5, trust=0, jumps=MOST_FOURS)
 _EXHAUSTIVE = _THOROUGH._replace(cells=ALL_CELLS)
@@ -27,7 +27,9 @@ def win_by_fours(searcher: Searcher, must_stop: MustStop) -> int:
 
 def win_by_threats(searcher: Searcher, must_stop: MustStop) -> int:
     """The same, where a threat is any move after which the attacker has a five or a VCF."""
-    scopes, work = [_QUICK, _THOROUGH], _FIRST_WORK
+    # The network knows no fouls.
+    quick = _QUICK._replace(trust=0) if searcher.board["restricted"] else _QUICK
+    scopes, work = [quick, _THOROUGH], _FIRST_WORK
     while scopes and not must_stop():
         for scope in list(scopes):
             found = searcher.attack(_MOST_VISITS, _after(work, searcher, must_stop), scope=scope)
