@@ -1,4 +1,4 @@
-"""The page in a real browser. `pytest` runs test_page.py; `.ci/run` adds the check_*.py files."""
+"""The page in a real browser. `.ci/run` runs the check_*.py files, which are slow."""
 
 import os
 import shutil
