@@ -42,8 +42,10 @@ def test_the_readmes_commands_run_and_print_what_it_shows(coarse_folder, monkeyp
     monkeypatch.setenv("EWN_TABLES", str(coarse_folder))
     shorter = {
         "ewn bound": ["--samples", 2],
+        "ewn grade": ["--positions", 20],
         "ewn match": ["--games", 1, "--jobs", 1],
         "ewn web": ["--port", 0],
+        "gobang prove": ["--seconds", 0.5],
         "gobang web": ["--port", 0],
         "pytest": ["-n0", "-p", "no:cacheprovider", __file__, "-k", "both_readmes"],
     }
