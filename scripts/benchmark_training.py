@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from measuring import Targets, run
+from measuring import Targets, best_seconds, run
 from mustwin import ewn
 
 ROOT = Path(__file__).parents[1]
@@ -21,12 +21,7 @@ _PLAYED, _PROBES = 100_000, 600_000
 
 
 def cpu_seconds(action: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        action()
-        times.append(time.process_time() - start)
-    return min(times)
+    return best_seconds(action, repeats, time.process_time)
 
 
 def measure_evaluate(targets: Targets) -> None:

@@ -62,12 +62,14 @@ def run(
         return Run(wall, user, after.children_system - before.children_system, peak, output.read())
 
 
-def best_seconds(action: Callable[[], object], repeats: int = 5) -> float:
+def best_seconds(
+    action: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         action()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

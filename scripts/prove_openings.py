@@ -14,7 +14,7 @@ from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.tree_format import WIN, write_tree
 
 RULES = Rules()
-CENTRE = RULES.read_cell("h8")
+CENTRE = RULES.centre
 # One of each kind, the farthest first: its proof helps with the next.
 REPLIES = [(CENTRE, row * RULES.columns + column) for row in range(7) for column in range(row, 8)]
 # Opening theory's answers to the two replies that touch the stone: Puyue and Huayue.

@@ -59,7 +59,7 @@ def shipped_tree() -> Tree:
 
 def shipped_may_help(rules: Rules, attacker: int, line: Line) -> bool:
     """Without loading it, which takes a second."""
-    return (rules, attacker) == (Rules(), BLACK) and (not line or rules.cells // 2 in line[::2])
+    return (rules, attacker) == (Rules(), BLACK) and (not line or rules.centre in line[::2])
 
 
 def adopt_shipped(tree: Tree, line: Line) -> None:
