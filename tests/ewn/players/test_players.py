@@ -11,6 +11,7 @@ from mustwin.ewn import (
     make_player,
     open_tables,
 )
+from mustwin.ewn.analysis import Analyser
 from mustwin.ewn.players.match_rules import thinking_time
 from references import references
 from support import START
@@ -85,6 +86,26 @@ def test_a_clock_is_shared_among_the_moves_and_never_spent():
     for _ in range(25):
         clock -= thinking_time(position, Limit(clock=clock), 1.0)
     assert clock > 0.1
+
+
+@pytest.mark.parametrize(
+    ("spec", "limit", "seconds"),
+    [
+        ("best", Limit(clock=240), 22.8),
+        ("best", Limit(5, 240), 4.75),
+        ("best", Limit(5), 1),
+        ("best", None, 1),
+        ("best:seconds=0.1", Limit(clock=240), 0.1),
+        ("best:depth=2", Limit(clock=240), None),
+    ],
+)
+def test_best_uses_a_games_clock_unless_it_has_a_limit_of_its_own(
+    monkeypatch, spec, limit, seconds
+):
+    given = []
+    monkeypatch.setattr(Analyser, "choose", lambda *call: (given.append(call[-1]), "search"))
+    make_player(spec).choose(Position.parse(START), 1, limit)
+    assert given == [pytest.approx(seconds)]
 
 
 @pytest.mark.parametrize(

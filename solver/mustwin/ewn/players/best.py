@@ -35,6 +35,7 @@ class BestPlayer(Seeded):
         super().__init__()
         self._analyser = Analyser(tables, seconds, depth, book, jobs=jobs)
         self._ample_seconds = _ample_seconds(depth) if depth and seconds is None else math.inf
+        self._has_own_limit = seconds is not None or depth is not None
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
         self._setups = SETUPS.in_use(tables).content if wish == "book" else None
@@ -53,7 +54,8 @@ class BestPlayer(Seeded):
         if winning or len(moves) == 1:
             self.source = "forced"
             return (winning or moves)[0]
-        seconds = thinking_time(position, limit, self._analyser.seconds)
+        uses_clock = not self._has_own_limit and limit is not None and limit.clock is not None
+        seconds = thinking_time(position, limit, None if uses_clock else self._analyser.seconds)
         if seconds is not None and seconds >= self._ample_seconds:
             seconds = None  # Or it would spend the time on solving, and not be the same player.
         face = checked_die(die, position.red_to_move)
