@@ -224,6 +224,13 @@ def test_the_report_has_everything_and_keeps_users_text_as_text():
     assert (f"{MARKUP}\n" in again.text, "last words" in again.text) == (True, True)
 
 
+def test_a_watched_tournament_is_graded_on_workers():
+    options = ("--games", 2, "--watch", "--delay", 0, "--report", "a.html", "--positions", 4)
+    report = ewn("tournament", "greedy", "random", *options, *QUICK, "--jobs", 2).json
+    assert [grade["positions"] for grade in report["grades"]] == [4, 4]
+    assert "greedy" in Page("a.html").text
+
+
 def test_sixty_entrants_fit_in_one_report():
     file = roster("roster.csv", {f"学生 {n}": ("greedy", "random")[n % 2] for n in range(60)})
     options = ("--games", 1, "--no-records", "--report", "class.html", "--positions", 6)

@@ -161,6 +161,7 @@ def entrant_for(
     if entry.is_users_class:  # Its process should not have to import the commands.
         make = functools.partial(player_of, entry.spec, None, Path(entry.folder))
     else:
+        feed = feed if is_person(entry.spec) else None  # It cannot be sent to a worker.
         make = functools.partial(_player_of_entry, tables, require_tables, entry, feed)
     return Entrant(
         entry.name,
