@@ -4,8 +4,10 @@ import random
 import time
 from itertools import combinations
 
+import psutil
 import pytest
 
+from mustwin.arena import workers
 from mustwin.arena.clock import TimeControl
 from mustwin.arena.pairing import Conditions, Entrant
 from mustwin.arena.referee import Forfeit, Outcome, referee
@@ -182,3 +184,32 @@ def test_level_players_are_ranked_by_their_own_games_and_then_by_entry():
     for winner, loser in ("ac", "ad", "ba", "be"):
         standings.add([loser, winner], Outcome(1, "goal"))
     assert [row["name"] for row in standings.rows()] == ["b", "a", "c", "d", "e"]
+
+
+def test_what_a_player_does_to_get_ready_is_not_its_time(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+
+    class Paused(Eager):
+        def ready_to_choose(self, position, limit):
+            now[0] += 2
+
+    game = referee(RaceToTen(), [Paused(), Eager()], 0, "1", TimeControl(1, 1))
+    assert (game.outcome.is_forfeit, {turn.seconds for turn in game.turns}) == (False, {0})
+    assert now[0] > 0
+
+
+@pytest.mark.parametrize(
+    ("control", "jobs", "at_once"),
+    [
+        (TimeControl(1), 8, 2),
+        (TimeControl(None, 9), 8, 2),
+        (TimeControl(), 8, 4),
+        (TimeControl(1), 1, 1),
+    ],
+)
+def test_games_never_share_a_core(monkeypatch, control, jobs, at_once):
+    monkeypatch.setattr(workers, "all_cores", lambda: 4)
+    monkeypatch.setattr(psutil, "cpu_count", lambda logical: 4 if logical else 2)
+    runner = Runner(CONDITIONS._replace(control=control), [], jobs, print)
+    assert runner._workers.most == at_once

@@ -2,6 +2,7 @@ import random
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -125,7 +126,7 @@ DEAF_AFTER_ITS_MOVE = """
 import sys, time
 taken, deaf_until = set(), 0
 for line in sys.stdin:
-    if time.monotonic() < deaf_until:
+    if time.perf_counter() < deaf_until:
         print("ERROR too soon", flush=True)
     elif line.startswith("START"):
         print("OK", flush=True)
@@ -135,7 +136,7 @@ for line in sys.stdin:
         taken.add(line[5:].strip())
         move = min({f"{x},{y}" for x in range(5) for y in range(5)} - taken)
         taken.add(move)
-        deaf_until = time.monotonic() + 0.009
+        deaf_until = time.perf_counter() + 0.009
         print(move, flush=True)
 """
 
@@ -146,6 +147,19 @@ def test_an_engine_is_left_alone_just_after_its_move(tmp_path):
     result = match(engine, "random", "--games", 2, "--board", "5x5", "--seed", 1)
     assert (result.json["games"], result.json["forfeits"]) == (2, 0)
     assert "too soon" not in result.err
+
+
+def test_our_pause_is_not_charged_to_an_engine(tmp_path, monkeypatch):
+    """The clock stands still, but for our own sleeping."""
+    now = [0.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    clock = mock.Mock(perf_counter=time.perf_counter, sleep=lambda s: now.insert(0, now[0] + s))
+    monkeypatch.setattr("mustwin.gobang.gomocup.manager.time", clock)
+    (tmp_path / "engine.py").write_text(DEAF_AFTER_ITS_MOVE.replace("0.009", "0"))
+    engine = f"engine:command={command_text(sys.executable, tmp_path / 'engine.py')}"
+    report = match(engine, "random", "--games", 1, "--board", "5x5", "--seed", 1).json
+    assert (report["forfeits"], report["players"][0]["longest_move_seconds"]) == (0, 0)
+    assert now[0] > 0.02
 
 
 def test_an_engine_plays_as_a_separate_program():

@@ -56,7 +56,7 @@ def test_standard_engines_play_whole_games(name, random_moves):
 
 def test_the_manager_sends_limits_once_and_then_single_moves():
     replies = f"OK ready|7,7|MESSAGE {'x' * 5000}\nSUGGEST 1,1|2,2"
-    moves, heard = conversation(replies, "", "h8 a1", limit=Limit(20.01, 60))
+    moves, heard = conversation(replies, "", "h8 a1", limit=Limit(20, 60))
     assert moves == ["h8", "c13"]
     assert heard == [
         *("START 15", "INFO timeout_turn 18000", "INFO timeout_match 60000", "INFO rule 0"),

@@ -21,7 +21,8 @@ _COMMAND_AND_NAME = re.compile(r"((?:.*\s)?[^\s=]+)\s*,(\s*name=[^,\"']*)")
 
 class Player(Protocol):
     """A player may also have `new_game(seed)`, `end_game()`, `close()`, and a `source` that says
-    where its last move came from. One that stands for a process has a `capture` of its output."""
+    where its last move came from. One that stands for a process has a `capture` of its output,
+    and may have `ready_to_choose(position, limit)`, for what must not be charged to its clock."""
 
     def choose(self, position: Any, die: Any, limit: Limit) -> Any: ...
 

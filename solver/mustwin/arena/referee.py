@@ -154,6 +154,8 @@ def _greet(
 
 def ask(rules: Rules, player: Player, seat: int, position: Any, roll: Any, limit: Limit) -> Turn:
     """Whatever it raises is a forfeit."""
+    if get_ready := getattr(player, "ready_to_choose", None):
+        get_ready(position, limit)
     start = time.perf_counter()
     choice = player.choose(position, roll, limit)
     seconds = time.perf_counter() - start

@@ -15,7 +15,7 @@ from mustwin.arena.pairing import Conditions, Entrant, MatchKey, Played, Spectat
 from mustwin.arena.players import Player
 from mustwin.arena.referee import Turn, dismiss
 from mustwin.arena.statistics import Standings, Tally
-from mustwin.arena.workers import Workers
+from mustwin.arena.workers import Workers, cores_for_games
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.interrupts import ctrl_c_held
 from mustwin.core.progress import say
@@ -50,7 +50,8 @@ class Runner:
         self.is_knockout = False  # Its games do not count in the standings.
         self.on_turn: OnTurn | None = None  # Games that are watched stay in this process.
         self._conditions, self._on_game = conditions, on_game
-        self._workers = Workers(jobs, is_recorded)
+        cores = cores_for_games(is_timed=any(conditions.control))
+        self._workers = Workers(min(jobs, cores), is_recorded)
         self._players: dict[uuid.UUID, Player] = {}
         self._warned: set[str] = set()
         self._reporting, self._is_over = threading.Lock(), False

@@ -64,6 +64,15 @@ class _Queue:
         self.parts.clear()
 
 
+def cores_for_games(is_timed: bool) -> int:
+    """Many players go by the clock, so no two games share a processor.
+
+    Where a slow move forfeits, they do not even take two hardware threads of one core.
+    """
+    physical = psutil.cpu_count(logical=False) if is_timed else None
+    return min(all_cores(), physical or sys.maxsize)
+
+
 class Workers:
     """They start when first needed and last for the whole run, so each makes a player only once."""
 

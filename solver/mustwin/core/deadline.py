@@ -20,17 +20,20 @@ _SECONDS_TO_WIND_UP = 0.002
 
 
 class Deadline:
-    """A `MustStop` for a moment so many seconds from now, or for never."""
+    """A `MustStop` for a moment so many seconds from now, or for never.
+
+    It goes by `perf_counter`, since `monotonic` ticks in 16 ms on Windows before Python 3.13.
+    """
 
     def __init__(self, seconds: float | None) -> None:
-        self._moment = math.inf if seconds is None else time.monotonic() + seconds
+        self._moment = math.inf if seconds is None else time.perf_counter() + seconds
 
     @property
     def seconds_left(self) -> float:
-        return max(self._moment - time.monotonic(), 0)
+        return max(self._moment - time.perf_counter(), 0)
 
     def __call__(self) -> bool:
-        return time.monotonic() >= self._moment
+        return time.perf_counter() >= self._moment
 
     def run(
         self, work: Callable[[MustStop], None], interrupt: Callable[[], None] | None = None

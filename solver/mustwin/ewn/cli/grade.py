@@ -64,7 +64,8 @@ def grade(
         entrant_for(entry, folder, require_tables, limits, may_be_absent=len(players) > 1)
         for entry in with_distinct_names(entries_of(players))
     ]
-    conditions, incidents = Conditions(EwnRules(), "", TimeControl()), Incidents(is_class=True)
+    conditions = Conditions(EwnRules(), "", TimeControl(move_seconds))
+    incidents = Incidents(is_class=True)
     runner = Runner(conditions, entrants, jobs or all_cores(), lambda key, played: None)
     runner.on_loaded, grades, status = incidents.add_output, dict[str, Any](), 0
     try:

@@ -129,14 +129,14 @@ class NtuEngine:
         raise BadInputError(f"{quoted(' '.join([command, *arguments]))} is not a whole command")
 
     def _move(self, position: Position, die: int) -> str:
-        start, die = time.monotonic(), checked_die(die, position.red_to_move)
+        start, die = time.perf_counter(), checked_die(die, position.red_to_move)
         require_unfinished(position)
         if self._last and position not in map(self._last.play, self._last.legal_moves()):
             self._new_game()  # Not every manager says `ini`.
         seconds = max(_MOST_OF_THE_CLOCK * self._clock, _LEAST_SECONDS)
         move = self._safe.choose(position, die, Limit(clock=max(self._clock, 0)), seconds)
         self._last = position.play(move)
-        self._clock -= time.monotonic() - start
+        self._clock -= time.perf_counter() - start
         return move_text(position, move)
 
     def _new_game(self) -> None:
@@ -199,8 +199,7 @@ class NtuPlayer:
         except BadInputError as error:
             raise ForfeitError(Forfeit.ILLEGAL_MOVE, f"sent {reply!r}, but {error}") from None
 
-    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
-        limit, start = limit or Limit(), time.monotonic()
+    def ready_to_choose(self, position: Position, limit: Limit) -> None:
         if self._program is None:
             self.new_game(0)
         if self._clock is None:
@@ -208,13 +207,17 @@ class NtuPlayer:
             told = limit.clock or by_move or DEFAULT_GAME_SECONDS
             self._clock = float(told)
             self._ask(f"time_setting {max(int(told), 1)}", seconds_allowed(limit, _SETTING_SECONDS))
-        seconds = seconds_allowed(limit, self._clock)
         if not self._is_set_up:  # Engines expect it, even where their wish is ignored.
-            self._ini(position.red_to_move, seconds)
+            self._ini(position.red_to_move, seconds_allowed(limit, self._clock))
+
+    def choose(self, position: Position, die: int, limit: Limit | None = None) -> Move:
+        self.ready_to_choose(position, limit := limit or Limit())
+        assert self._clock is not None
+        seconds, start = seconds_allowed(limit, self._clock), time.perf_counter()
         colour = colour_text(position.red_to_move)
         reply = self._ask(f"get {colour} {die} {board_text(position)}", seconds)
-        self._clock -= time.monotonic() - start
-        self._seconds_used += time.monotonic() - start
+        self._clock -= time.perf_counter() - start
+        self._seconds_used += time.perf_counter() - start
         try:
             squares = reply.decode(errors="replace").split()
             if len(squares) != 2:

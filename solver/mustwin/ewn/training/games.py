@@ -209,10 +209,10 @@ def _play_here(job: _Job, collector: _Collector, has_workers: bool) -> int:
             players.append(player_from(entrant, job.labeller.tables))
             stack.callback(release, players[-1], entrant)
         while True:
-            first, start = collector.games, time.monotonic()
+            first, start = collector.games, time.perf_counter()
             if not collector.add(job.batch(size, players, first)):
                 return size
-            took = max(time.monotonic() - start, 1e-6)
+            took = max(time.perf_counter() - start, 1e-6)
             seconds += took if first else 0  # The first game loads code.
             times_as_much = (collector.count - collector.positions) / max(collector.positions, 1)
             wanted = min(

@@ -37,23 +37,29 @@ class EnginePlayer:
         self.end_game()
         self._program, self._known = started(self._words, rules, _MOST_REPLIES, wire.is_remark), ()
 
-    def choose(self, position: Position, roll: None, limit: Limit) -> str:
-        rules, deadline = position.rules, Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
-        time.sleep(max(self._listens_at - time.monotonic(), 0))
+    def ready_to_choose(self, position: Position, limit: Limit) -> None:
+        self._pause()
         if PASS in position.line:
             raise BadInputError("A Gomocup engine cannot take a position that no game leads to.")
         if self._known and position.line[:-1] != self._known:  # Moves were taken back.
-            self._restart(rules)
-            deadline = Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
+            self._restart(position.rules)
+
+    def choose(self, position: Position, roll: None, limit: Limit) -> str:
+        self.ready_to_choose(position, limit)
+        rules, deadline = position.rules, Deadline(seconds_allowed(limit, _PATIENCE_SECONDS))
         self._tell_limits(rules, limit)
         reply = self._ask(self._question(position), deadline.seconds_left)
         if reply.upper().startswith("SUGGEST"):
             point = point_of(rules, move_in(reply[len("SUGGEST") :], rules))
             reply = self._ask([f"PLAY {point}"], deadline.seconds_left)
-        self._listens_at = time.monotonic() + _PAUSE_SECONDS
+        self._listens_at = time.perf_counter() + _PAUSE_SECONDS
         move = move_in(reply, rules)
         self._known = (*position.line, move)
         return rules.name(move)
+
+    def _pause(self) -> None:
+        if (seconds := self._listens_at - time.perf_counter()) > 0:
+            time.sleep(seconds)
 
     def _restart(self, rules: Rules) -> None:
         """An engine need not know RESTART."""
@@ -67,7 +73,7 @@ class EnginePlayer:
         info = {}
         if not self._known:
             seconds = seconds_allowed(limit, _USUAL_SECONDS)
-            info["timeout_turn"] = wire.milliseconds(_SHARE_TOLD * (seconds - _PAUSE_SECONDS))
+            info["timeout_turn"] = wire.milliseconds(_SHARE_TOLD * seconds)
             info["timeout_match"] = 0 if limit.clock is None else max(clock, 1)
             info["rule"] = RULE_BITS[rules.rule]
         info["time_left"] = clock
@@ -90,7 +96,7 @@ class EnginePlayer:
     def end_game(self) -> None:
         program, self._program = self._program, None
         if program:
-            time.sleep(max(self._listens_at - time.monotonic(), 0))
+            self._pause()
             program.stop(wire.text(["END"]))
 
     close = end_game

@@ -31,8 +31,8 @@ class SeenGame:
     first_ply: int
     plies: list[Ply]
     position: Position
-    began: float = field(default_factory=time.monotonic)
-    last_active: float = field(default_factory=time.monotonic)
+    began: float = field(default_factory=time.perf_counter)
+    last_active: float = field(default_factory=time.perf_counter)
 
     @classmethod
     def beginning_with(cls, position: Position) -> "SeenGame":
@@ -53,7 +53,7 @@ class SeenGame:
 
     def add(self, die: int | None, move: Move) -> None:
         self.plies.append(Ply(die, move))
-        self.position, self.last_active = self.position.play(move), time.monotonic()
+        self.position, self.last_active = self.position.play(move), time.perf_counter()
 
     @property
     def result(self) -> Result:
@@ -98,12 +98,12 @@ _PLAYERS_SHARE, _LAST_RESORT_SHARE, _SENDING_SHARE = 0.7, 0.8, 0.95
 
 def connect(host: str, port: int) -> Wire:
     """Tries for a few seconds, as the server may just be starting."""
-    address, deadline = (host, port), time.monotonic() + _CONNECT_SECONDS
+    address, deadline = (host, port), time.perf_counter() + _CONNECT_SECONDS
     while True:
         try:
             return Wire(interruptibly(lambda: socket.create_connection(address, _CONNECT_SECONDS)))
         except (OSError, ValueError) as error:
-            if not isinstance(error, ConnectionRefusedError) or time.monotonic() > deadline:
+            if not isinstance(error, ConnectionRefusedError) or time.perf_counter() > deadline:
                 raise ConnectionFailedError(
                     f"Cannot connect to {host}:{port}: {error}. Start the server first."
                 ) from error
@@ -138,7 +138,7 @@ class NanjingClient:
             self._finish_game()
 
     def _next_message(self, wire: Wire) -> tuple[bytes, float]:
-        arrived = time.monotonic()
+        arrived = time.perf_counter()
         while True:
             match = _MESSAGE.match(wire.pending[:MOST_BYTES])
             if match:
@@ -156,7 +156,7 @@ class NanjingClient:
             else:
                 is_new = not wire.pending.strip(b"\0 \r\n")
                 wire.receive(None)
-                arrived = time.monotonic() if is_new else arrived
+                arrived = time.perf_counter() if is_new else arrived
 
     def _wait_for_digit(self, message: bytes) -> float:
         """A final `|1` may be the start of blue's `|10`. In a game under way we know our colour."""
@@ -179,7 +179,7 @@ class NanjingClient:
 
     def _answer(self, wire: Wire, message: bytes, arrived: float) -> None:
         def left(share: float) -> float:
-            return max(arrived + share * self._move_seconds - time.monotonic(), 0)
+            return max(arrived + share * self._move_seconds - time.perf_counter(), 0)
 
         def is_overtaken() -> bool:
             wire.receive(0)

@@ -68,8 +68,8 @@ class Lobby:
         self._encoding = encoding
 
     def next_client(self, seconds: float) -> tuple[str, Wire] | None:
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        deadline = time.perf_counter() + seconds
+        while time.perf_counter() < deadline:
             self._accept()
             for arrival in list(self._arrivals):
                 if (name := self._name_of(arrival)) is not None:
@@ -79,7 +79,9 @@ class Lobby:
     def _accept(self) -> None:
         try:
             if len(self._arrivals) < _MOST_WAITING:
-                self._arrivals.append(_Arrival(Wire(self._listener.accept()[0]), time.monotonic()))
+                self._arrivals.append(
+                    _Arrival(Wire(self._listener.accept()[0]), time.perf_counter())
+                )
                 return
         except TimeoutError:
             return
@@ -90,8 +92,8 @@ class Lobby:
     def _name_of(self, arrival: _Arrival) -> str | None:
         wire = arrival.wire
         if wire.receive(0):
-            arrival.last_heard = time.monotonic()
-        quiet = time.monotonic() - arrival.last_heard
+            arrival.last_heard = time.perf_counter()
+        quiet = time.perf_counter() - arrival.last_heard
         name, terminator, rest = wire.pending.replace(b"\n", b"\0").partition(b"\0")
         if len(name) <= MOST_NAME_BYTES and (terminator or (name and quiet > _QUIET_SECONDS)):
             self._arrivals.remove(arrival)
@@ -143,13 +145,13 @@ class ConnectedClient:
 
     def new_game(self, seed: int) -> None:
         """After a fault, lets the rest of it pass, so that it does not cost the next game too."""
-        wire, deadline = self._wire, time.monotonic() + _MOVES_TO_RECOVER * self._seconds
+        wire, deadline = self._wire, time.perf_counter() + _MOVES_TO_RECOVER * self._seconds
         if self._silences >= _MOST_SILENCES and not wire.receive(0):
             self._require_presence()
             return
         if wire.pending:
             self._silences = 0
-        while self._has_forfeited and (left := deadline - time.monotonic()) > 0:
+        while self._has_forfeited and (left := deadline - time.perf_counter()) > 0:
             self._owes_reply = self._owes_reply and not _ANY_REPLY.search(wire.pending)
             wire.pending = wire.pending[-_LONGEST_REPLY:]
             if not wire.receive(left if self._owes_reply else min(left, _QUIET_SECONDS)):
@@ -199,9 +201,9 @@ class ConnectedClient:
         return Move.parse(reply[1].decode())
 
     def _await_reply(self, seconds: float) -> int:
-        wire, deadline, reads = self._wire, time.monotonic() + seconds, 0
+        wire, deadline, reads = self._wire, time.perf_counter() + seconds, 0
         while _UNFINISHED_REPLY.fullmatch(wire.pending) and len(wire.pending) <= MOST_BYTES:
-            left, may_be_whole = deadline - time.monotonic(), _REPLY.fullmatch(wire.pending)
+            left, may_be_whole = deadline - time.perf_counter(), _REPLY.fullmatch(wire.pending)
             if left > 0 and wire.receive(min(left / 2, _QUIET_SECONDS) if may_be_whole else left):
                 reads += 1
             elif may_be_whole:
@@ -258,13 +260,13 @@ class LaunchedClient:
         with contextlib.closing(Lobby("127.0.0.1", self._port)) as lobby:
             quiet = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
             self._child = Child(self._words, stderr=self.capture.open(), cwd=self._folder, **quiet)
-            deadline = time.monotonic() + _START_SECONDS
+            deadline = time.perf_counter() + _START_SECONDS
             while (client := lobby.next_client(0.1)) is None:
                 if self._child.process.poll() is not None:
                     raise ForfeitError(
                         Forfeit.CRASH, f"ended without connecting to port {self._port}"
                     )
-                if time.monotonic() > deadline:
+                if time.perf_counter() > deadline:
                     raise ForfeitError(Forfeit.TIMEOUT, f"did not connect to port {self._port}")
         self._client = ConnectedClient(*client)
 
