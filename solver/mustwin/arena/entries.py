@@ -69,14 +69,13 @@ class Isolation:
     ] = None
 
     def bot_limits(self, is_class: bool) -> "BotLimits | None":
-        import psutil
-
         from mustwin.arena.isolation import BotLimits
+        from mustwin.core.memory import system_memory
 
         check_seconds(self.load_seconds)
         if self.trusted and (self.bot_memory or self.load_seconds):
             raise BadInputError("--bot-memory and --load-seconds cannot limit --trusted players.")
-        usual = BotLimits(_OWN_SHARE_OF_MEMORY * psutil.virtual_memory().total, _OWN_LOAD_SECONDS)
+        usual = BotLimits(_OWN_SHARE_OF_MEMORY * system_memory().total, _OWN_LOAD_SECONDS)
         usual = BotLimits(1e9 * _CLASS_GIGABYTES, _CLASS_LOAD_SECONDS) if is_class else usual
         memory = 1e9 * self.bot_memory if self.bot_memory else usual.memory
         return None if self.trusted else BotLimits(memory, self.load_seconds or usual.seconds)

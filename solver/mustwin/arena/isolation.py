@@ -21,6 +21,7 @@ from mustwin.arena.program import Program
 from mustwin.arena.referee import Forfeit, ForfeitError
 from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
+from mustwin.core.memory import system_memory
 from mustwin.core.text import size_text
 
 _MOST_OUTPUT_BYTES = 16_000_000  # In one call.
@@ -195,7 +196,7 @@ class _Idle:
     """The players whose processes wait for another game, the longest waiting first."""
 
     def __init__(self) -> None:
-        self.most_memory = _SHARE_OF_MEMORY_FOR_IDLE * psutil.virtual_memory().total
+        self.most_memory = _SHARE_OF_MEMORY_FOR_IDLE * system_memory().total
         files = 512 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
         self._most = max((files - _OTHER_FILES) // _FILES_A_PROCESS, 2)
         self._players: dict[IsolatedPlayer, int] = {}  # With their memory.

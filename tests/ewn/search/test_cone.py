@@ -133,9 +133,9 @@ def test_the_search_keeps_easy_positions_and_all_that_the_cone_cannot_do(coarse_
 
 
 def test_what_the_machine_has_not_free_is_never_started(monkeypatch):
-    cone, free = cone_of(SEVEN.position), retrograde.psutil.virtual_memory()._replace(available=1e7)
+    cone, memory = cone_of(SEVEN.position), retrograde.system_memory()._replace(free=1e7)
     assert cone.fits(1e9)
-    monkeypatch.setattr(retrograde.psutil, "virtual_memory", lambda: free)
+    monkeypatch.setattr(retrograde, "system_memory", lambda: memory)
     assert (cone.fits(1e9), cone.solve(Deadline(None))) == (False, None)
 
 

@@ -64,8 +64,7 @@ def _positions(text: str, name: str, die_column: str | None) -> Iterator[_Row]:
 def _solved(
     rows: list[_Row], count: int | None, name: str, tables: Path | None, jobs: int | None
 ) -> tuple[Decision, ...]:
-    import psutil
-
+    from mustwin.core.memory import system_memory
     from mustwin.ewn.search.solver import solve  # Loads numba.
     from mustwin.ewn.tables.probe.api import open_tables
 
@@ -74,7 +73,7 @@ def _solved(
         for line, position, die in rows:
             if count and len(decisions) >= count:
                 break
-            memory = psutil.virtual_memory().available
+            memory = system_memory().free
             answer = solve(position, die, tables=opened, memory=memory, jobs=jobs)
             decisions += _decisions(answer, line, name)
             advance(1)

@@ -9,10 +9,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-import psutil
-
 from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
+from mustwin.core.memory import system_memory
 from mustwin.core.progress import progress, say
 from mustwin.core.text import duration_text, size_text
 from mustwin.core.threads import checked_jobs
@@ -255,7 +254,7 @@ def solved(cone: Cone, must_stop: MustStop, is_verbose: bool) -> list[Values] | 
 
 
 def _shortage_text(cone: Cone) -> str:
-    free = psutil.virtual_memory().available
+    free = system_memory().free
     cure = f"add --memory {math.ceil(cone.bytes / 1e9)}"
     if cone.bytes > free:
         cure = f"this machine has {size_text(free)} free"

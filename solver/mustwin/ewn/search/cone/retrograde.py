@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 
 from mustwin.core.deadline import MustStop
 from mustwin.core.jit import Numbers
+from mustwin.core.memory import system_memory
 from mustwin.core.simd import aligned_zeros
 from mustwin.core.threads import run_together
 from mustwin.ewn.rules.position import Move, Position, stone_counts
@@ -95,7 +95,7 @@ class Cone:
 
     def fits(self, memory: float) -> bool:
         """Within so many bytes, and within what the machine has free."""
-        memory = min(memory, psutil.virtual_memory().available)
+        memory = min(memory, system_memory().free)
         if self.may_fit(memory) and self._bytes_with(self._slots) <= memory:
             return True
         self._forget_plan()
@@ -226,7 +226,7 @@ def _touched(shape: tuple[int, ...], dtype: Any, jobs: int, must_stop: MustStop)
     """
     count = int(np.prod(shape))
     with _taking_memory, contextlib.suppress(MemoryError):
-        if count * dtype.itemsize > psutil.virtual_memory().available:
+        if count * dtype.itemsize > system_memory().free:
             return None
         values = aligned_zeros(count, dtype)
         pages, step = values.view(np.uint8)[::_PAGE], _BYTES_TOUCHED_A_TASK // _PAGE

@@ -56,9 +56,9 @@ class Plan:
 
     @property
     def total_memory_bytes(self) -> int:
-        import psutil  # A real build has no need to load it.
+        from mustwin.core.memory import system_memory  # A real build need not load psutil.
 
-        return int(psutil.virtual_memory().total)
+        return system_memory().total
 
     @property
     def seconds(self) -> float:
