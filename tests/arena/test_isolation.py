@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from bots import FIRST, bot, once, roster
-from mustwin.arena import isolation
+from mustwin.arena import isolation, program
 from mustwin.arena.clock import Limit
 from mustwin.arena.isolation import BotLimits, IsolatedPlayer
 from mustwin.core.deadline import Deadline
@@ -113,6 +113,27 @@ def test_a_player_that_cannot_be_loaded_is_reported_and_the_others_play(above, c
     assert (absent["name"], cause in absent["error"], cause in result.err) == ("Eve", True, True)
     if not limit:
         assert ewn("match", *players[:2], *QUICK).status == 2
+
+
+def test_a_mapped_file_is_not_a_players_memory():
+    with Path("table").open("wb") as file:
+        file.truncate(200_000_000)
+    above = "import mmap\nfile = open('table', 'rb')\n"
+    above += "table = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)"
+    player = bot("bot.py", f"self.source = str(len(table[::4000]))\n{FIRST}", above)
+    report = ewn("match", player, "random", "--games", 1, "--bot-memory", 0.1, *QUICK).json
+    assert (report["forfeits"], list(report["players"][0]["sources"])) == (0, ["50000"])
+
+
+@pytest.mark.parametrize("command", ["match", "sample"])
+def test_without_a_clock_a_looping_player_is_named_and_then_stopped(monkeypatch, command):
+    monkeypatch.setattr(isolation, "_SECONDS_FOR_A_MOVE_WITHOUT_A_CLOCK", 0.5)
+    monkeypatch.setattr(program, "_SECONDS_OF_A_LONG_WAIT", 0)
+    player = bot(f"looping_{command}.py", "while True: pass")
+    in_match, in_sample = (player, "greedy", "--games", 1, *QUICK), (9, "--play", player)
+    said = ewn(command, *(in_match if command == "match" else (*in_sample, "--out", "a.npz"))).err
+    assert said.count(f"Waiting for looping_{command}.py:Bot to answer 'choose'.") == 1
+    assert "did not answer 'choose' in 0.5 s" in said
 
 
 def test_a_process_of_its_own_changes_no_game():

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import os
 import pickle
 import sys
@@ -16,6 +15,7 @@ import psutil
 import mustwin
 from mustwin.arena.capture import Capture
 from mustwin.arena.clock import Limit, seconds_allowed
+from mustwin.arena.own_memory import own_memory
 from mustwin.arena.players import Player
 from mustwin.arena.program import Program
 from mustwin.arena.referee import Forfeit, ForfeitError
@@ -28,6 +28,7 @@ _MOST_OUTPUT_BYTES = 16_000_000  # In one call.
 _MOST_LINE_BYTES = 100_000
 _SECONDS_BETWEEN_LISTINGS = 0.25  # Finding a process's children takes milliseconds.
 _SECONDS_TO_EXIT = 2
+_SECONDS_FOR_A_MOVE_WITHOUT_A_CLOCK = 300
 _SHARE_OF_MEMORY_FOR_IDLE = 0.25
 _FILES_A_PROCESS, _OTHER_FILES = 5, 100
 _START = "import sys; sys.path.append(sys.argv.pop()); import mustwin.arena.isolated as m; m.main()"
@@ -90,7 +91,7 @@ class IsolatedPlayer:
         return self._call("setup", self._limits.seconds, *arguments) if is_asked else None
 
     def choose(self, position: Any, die: Any, limit: Limit) -> Any:
-        seconds = seconds_allowed(limit, math.inf)
+        seconds = seconds_allowed(limit, _SECONDS_FOR_A_MOVE_WITHOUT_A_CLOCK)
         text, is_move, self.source = self._call("choose", seconds, position, die, limit)
         return text if is_move else _Unknown(text)
 
@@ -113,10 +114,12 @@ class IsolatedPlayer:
         # -P: the working folder's modules are not the player's. -u: a kill loses no output.
         words = [sys.executable, "-P", "-u", "-c", _START, str(Path(mustwin.__file__).parents[1])]
         environment = {"PYTHONHASHSEED": "0", **os.environ, "PYTHONIOENCODING": "utf-8:replace"}
-        errors = self.capture.open()
-        self._program = Program(
-            words, _MOST_LINE_BYTES, None, stderr=errors, cwd=self._folder, env=environment
-        )
+        options: dict[str, Any] = {
+            "stderr": self.capture.open(),
+            "cwd": self._folder,
+            "env": environment,
+        }
+        self._program = Program(words, _MOST_LINE_BYTES, None, title=self._title, **options)
         self._family, self._listing_due = [], Deadline(_SECONDS_BETWEEN_LISTINGS)
         with contextlib.suppress(psutil.Error):
             self._family = [psutil.Process(self._program.pid)]
@@ -150,7 +153,7 @@ class IsolatedPlayer:
         """As a `MustStop`, it raises rather than says yes."""
         if self._listing_due():
             self._list_family()
-        self.memory = sum(self._for_family(_own_memory))
+        self.memory = sum(self._for_family(own_memory))
         if self.memory > self._limits.memory:
             detail = f"used more than {size_text(self._limits.memory)} of memory"
             raise ForfeitError(Forfeit.CRASH, detail)
@@ -184,12 +187,6 @@ class IsolatedPlayer:
         if program:
             program.stop("exit", grace_seconds)
         self.capture.close()
-
-
-def _own_memory(process: psutil.Process) -> int:
-    """Where the system tells them apart, without mapped files such as tables."""
-    memory = process.memory_info()
-    return int(memory.rss - getattr(memory, "shared", 0))
 
 
 class _Idle:

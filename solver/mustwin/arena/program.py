@@ -1,6 +1,7 @@
 """Another program that answers in lines. Its faults are forfeits."""
 
 import contextlib
+import functools
 import itertools
 import queue
 import re
@@ -12,8 +13,11 @@ from typing import IO, Any
 from mustwin.arena.referee import Forfeit, ForfeitError
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.process import Child
+from mustwin.core.progress import say
+from mustwin.core.text import printable
 
 _POLL_SECONDS = 0.02  # A program can take gigabytes of memory in a second.
+_SECONDS_OF_A_LONG_WAIT = 10
 _SECONDS_FOR_LAST_WORDS = 0.25  # They may still be in the pipe.
 # Several CRs are one end, because Windows turns a printed CR LF into CR CR LF.
 _LINE_END, _REST_OF_END = re.compile(rb"\r+\n?|\n"), re.compile(rb"\A\r*\n?")
@@ -41,6 +45,12 @@ def read_lines(stream: IO[bytes], most_bytes: int) -> Iterator[bytes]:
         yield begun
 
 
+@functools.cache
+def _say_once(message: str) -> None:
+    """Not through the log, which a worker passes on only when its game is over."""
+    say(message)
+
+
 class Program:
     def __init__(
         self,
@@ -48,9 +58,14 @@ class Program:
         most_line_bytes: int,
         most_replies: int | None,
         is_remark: Callable[[bytes], bool] = lambda line: False,
+        title: str | None = None,
         **options: Any,
     ) -> None:
-        """The options are `Popen`'s. Standard error is discarded unless they say otherwise."""
+        """With a `title`, a long wait says whom it is for.
+
+        The options are `Popen`'s. Standard error is discarded unless they say otherwise.
+        """
+        self._title = title
         pipe, options = subprocess.PIPE, {"stderr": subprocess.DEVNULL} | options
         try:
             self._child = Child(words, stdin=pipe, stdout=pipe, **options)
@@ -79,7 +94,12 @@ class Program:
         """`must_stop` is called often. It can end the wait as if the time were up, or raise."""
         asked, process = f"'{command.split()[0]}'", self._child.process
         self.tell(command)
-        line = self._next_reply(Deadline(seconds), must_stop)
+        deadline, is_long = Deadline(seconds), Deadline(_SECONDS_OF_A_LONG_WAIT)
+        line = self._next_reply(deadline, lambda: must_stop() or is_long())
+        if line is None and not (must_stop() or deadline()):
+            if self._title:
+                _say_once(f"Waiting for {printable(self._title)} to answer {asked}.")
+            line = self._next_reply(deadline, must_stop)
         if line is None:
             raise ForfeitError(Forfeit.TIMEOUT, f"did not answer {asked} in {seconds:.3g} s")
         if not line:

@@ -12,6 +12,7 @@ if sys.platform == "win32":
     _KILL_ON_JOB_CLOSE = 0x2000
     _EXTENDED_LIMITS = 9
     _SET_QUOTA_AND_TERMINATE = 0x101
+    _QUERY_LIMITED_INFORMATION = 0x1000
 
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = HANDLE
@@ -21,6 +22,15 @@ if sys.platform == "win32":
 
         _fields_ = (("times", DWORD * 4), ("flags", DWORD), ("rest", DWORD * 31))
 
+    class _MemoryCounters(ctypes.Structure):
+        """PROCESS_MEMORY_COUNTERS_EX2, on 64 bits."""
+
+        _fields_ = (
+            ("before", ctypes.c_uint64 * 10),
+            ("private_working_set", ctypes.c_uint64),
+            ("after", ctypes.c_uint64),
+        )
+
     def _checked(result: int | None) -> int:
         if not result:
             raise ctypes.WinError(ctypes.get_last_error())
@@ -29,6 +39,14 @@ if sys.platform == "win32":
     def set_end_of_file(file: BinaryIO, size: int) -> None:
         file.seek(size)
         _checked(_kernel.SetEndOfFile(HANDLE(msvcrt.get_osfhandle(file.fileno()))))
+
+    def private_working_set(pid: int) -> int:
+        """0 from a Windows that is too old to say."""
+        counters = _MemoryCounters()
+        process = HANDLE(_checked(_kernel.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid)))
+        _kernel.K32GetProcessMemoryInfo(process, ctypes.byref(counters), ctypes.sizeof(counters))
+        _kernel.CloseHandle(process)
+        return int(counters.private_working_set)
 
     class Job:
         """A Job Object. Its processes, and all that they start, end with `close` or with us."""

@@ -173,7 +173,12 @@ class NtuPlayer:
     def new_game(self, seed: int) -> None:
         self.end_game()
         self._program = Program(
-            self._words, MOST_LINE_BYTES, _MOST_LINES, stderr=self.capture.open(), cwd=self._folder
+            self._words,
+            MOST_LINE_BYTES,
+            _MOST_LINES,
+            title=" ".join(self._words),
+            stderr=self.capture.open(),
+            cwd=self._folder,
         )
         self._is_set_up, self._clock = False, None
         self._positions_left, self._seconds_used = _POSITIONS_A_START, 0.0

@@ -35,7 +35,11 @@ class EnginePlayer:
 
     def begin(self, rules: Rules) -> None:
         self.end_game()
-        self._program, self._known = started(self._words, rules, _MOST_REPLIES, wire.is_remark), ()
+        title = " ".join(self._words)
+        self._program, self._known = (
+            started(self._words, rules, _MOST_REPLIES, wire.is_remark, title=title),
+            (),
+        )
 
     def ready_to_choose(self, position: Position, limit: Limit) -> None:
         self._pause()
@@ -108,9 +112,11 @@ def started(
     most_replies: int | None,
     is_remark: Callable[[bytes], bool],
     must_stop: MustStop = lambda: False,
+    title: str | None = None,
 ) -> Program:
     """An engine that has accepted the board."""
-    program, start = Program(words, MOST_LINE_BYTES, most_replies, is_remark), wire.start_of(rules)
+    program = Program(words, MOST_LINE_BYTES, most_replies, is_remark, title)
+    start = wire.start_of(rules)
     try:
         answer = program.ask(wire.text([start]), _START_SECONDS, must_stop)
         if not wire.is_ok(reply := answer.decode(errors="backslashreplace").strip()):
