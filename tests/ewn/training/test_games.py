@@ -2,10 +2,12 @@
 
 import csv
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from bots import FIRST, bot
 from mustwin.ewn import (
     BadInputError,
     MustwinError,
@@ -129,6 +131,33 @@ def test_a_forfeit_names_its_player_and_cause():
         sample_games(1000, "greedy", Cheat(), depth=1, solve_stones=0)
 
 
+@pytest.mark.parametrize(
+    ("fault", "options", "status"),
+    [("1 / 0", (), 1), ("os._exit(1)", (), 1), ("raise KeyboardInterrupt", ("--trusted",), 130)],
+)
+def test_an_early_end_writes_the_positions_so_far_and_keeps_the_earlier_file(
+    fault, options, status
+):
+    words = ("--play", "greedy", "--out", "a.npz", "--solve-stones", 0, "--depth", 1, "--seed", 1)
+    words += ("--jobs", 1, "--json", *options)
+    ewn("sample", 500, "--play", bot("sound.py"), *words)
+    whole, earlier = dict(np.load("a.npz")), Path("a.npz").read_bytes()
+    members = "games = 0\ndef new_game(self, seed): self.games += 1"
+    faulty = bot("faulty.py", f"if self.games == 6: {fault}\n{FIRST}", members=members)
+    result = ewn("sample", 500, "--play", faulty, *words)
+    count = result.json["positions"]
+    assert (result.status, Path("a.npz.aside-1").read_bytes()) == (status, earlier)
+    # Ctrl-C gives up the batch that is being played.
+    assert result.json["games"] in ((5,) if status == 1 else (3, 4, 5))
+    assert_same(dict(np.load("a.npz")), {k: v[:count] if v.ndim else v for k, v in whole.items()})
+
+
+def test_a_folder_is_refused_before_any_game():
+    Path("a.npz").mkdir()
+    result = ewn("sample", 5, "--play", bot("bot.py", above="open('ran', 'w')"), "--out", "a.npz")
+    assert (result.status > 0, "a.npz" in result.err, Path("ran").exists()) == (True, True, False)
+
+
 def test_stones_that_no_game_reaches_end_the_run(monkeypatch):
     monkeypatch.setattr(games, "_MOST_GAMES_IN_VAIN", 20)
     with pytest.raises(BadInputError, match="no position with those stones"):
@@ -161,6 +190,7 @@ def test_the_command_writes_both_formats(sample, coarse_folder, tmp_path):
     ("options", "cause"),
     [
         ("--stones 6", "--stones goes with --play"),
+        ("--trusted", "--trusted goes with --play"),
         ("--play nobody", "no player 'nobody'"),
         ("--play greedy --stones 8-6", "a range such as 6-8"),
         ("--play greedy --stones 6 --material 2v2", "2v2 does not have 6 stones"),

@@ -9,9 +9,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from mustwin.arena.entries import Isolation
 from mustwin.core.cli import Jobs, Json, Seed, print_json
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import replacing, storage_errors
+from mustwin.core.files import replacing, set_aside, storage_errors
+from mustwin.core.interrupts import ctrl_c_held
 from mustwin.core.progress import progress, say
 from mustwin.core.text import counted
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, board_width
@@ -60,6 +62,7 @@ class FromPlay:
 
 def sample(
     from_play: FromPlay,
+    isolation: Isolation,
     count: Annotated[
         int, Argument(metavar="N", min=1, max=_MOST_POSITIONS, help="How many positions.")
     ],
@@ -89,9 +92,10 @@ def sample(
         if len(play) > 2 or width not in (None, 5):
             raise BadInputError("--play takes one player or two, whose games are on 5x5.")
         options |= {"material": material, "seed": seed, "jobs": jobs, "tables": open_tables(tables)}
+        options["bot_limits"] = isolation.bot_limits(is_class=False)
         _sample_games(count, out, play, options, as_json)
         return
-    if options:
+    if options := options | {name: value for name, value in vars(isolation).items() if value}:
         raise BadInputError(f"--{next(iter(options)).replace('_', '-')} goes with --play.")
     error = export_sample(open_tables(tables), out, count, seed, material, width)
     if as_json:
@@ -103,23 +107,42 @@ def sample(
 def _sample_games(
     count: int, out: Path, players: list[str], options: dict[str, Any], as_json: bool
 ) -> None:
-    import numpy as np
-
     from mustwin.core.deadline import terminating_like_ctrl_c
     from mustwin.ewn.tables.sample import sample_file
-    from mustwin.ewn.training.games import USUAL_DEPTH, sample_games
+    from mustwin.ewn.training.games import sample_games
 
-    seed = options["seed"] = random.getrandbits(31) if options["seed"] is None else options["seed"]
+    options["seed"] = random.getrandbits(31) if options["seed"] is None else options["seed"]
     if "best" in players:
         say("best thinks for a second a move. best:depth=2 is quick, and repeatable.")
-    with (
-        terminating_like_ctrl_c(),
-        contextlib.redirect_stdout(sys.stderr),  # What a user's player prints.
-        sample_file(out) as write,
-        progress("Playing", count, "positions") as advance,
-    ):
-        arrays = sample_games(count, *players, **options, on_positions=advance)
+    early_end = None
+    with terminating_like_ctrl_c(), contextlib.ExitStack() as held, sample_file(out) as write:
+        try:
+            with (
+                contextlib.redirect_stdout(sys.stderr),  # What a user's player prints.
+                progress("Playing", count, "positions") as advance,
+            ):
+                arrays = sample_games(count, *players, **options, on_positions=advance)
+        except BaseException as ending:
+            if "sample" not in vars(ending):
+                raise
+            arrays, early_end = vars(ending)["sample"], ending
+        held.enter_context(ctrl_c_held())  # Until the file has its name.
         write(arrays)
+        if early_end and out.exists():
+            say(f"The earlier {out} is now {set_aside(out)}.")
+    _report_games(arrays, out, options, as_json)
+    if early_end:
+        raise early_end
+
+
+def _report_games(
+    arrays: dict[str, Any], out: Path, options: dict[str, Any], as_json: bool
+) -> None:
+    import numpy as np
+
+    from mustwin.ewn.training.games import USUAL_DEPTH
+
+    count, seed = len(arrays["values"]), options["seed"]
     sources = {
         name: int((arrays["source"] == name).sum()) for name in ("table", "solved", "search")
     }

@@ -96,6 +96,8 @@ def sample_file(path: Path) -> Iterator[Callable[[Sample], None]]:
         raise BadInputError(f"Cannot tell which format {path} should have. End it in .npz or .csv.")
     with replacing(path) as draft:
         draft.touch()
+        if path.exists():  # It may be a folder, or open in Excel.
+            path.open("ab").close()
         yield functools.partial(write, draft)
 
 

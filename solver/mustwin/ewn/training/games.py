@@ -12,17 +12,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mustwin.arena.capture import output_of
 from mustwin.arena.clock import TimeControl
+from mustwin.arena.entries import entries_of, isolating
+from mustwin.arena.incidents import Incidents
+from mustwin.arena.isolation import BotLimits, IsolatedPlayer
 from mustwin.arena.pairing import Conditions, Entrant, Task
 from mustwin.arena.players import Player, PlayerSpec
 from mustwin.arena.referee import referee
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.text import quoted
 from mustwin.core.threads import checked_jobs
+from mustwin.ewn.players.catalogue import make_player
 from mustwin.ewn.rules.position import Position, is_whole, stone_counts
 from mustwin.ewn.search.estimates import check_plies
 from mustwin.ewn.search.solver import DEFAULT_MEMORY, check_memory
-from mustwin.ewn.tables.probe.api import Tables
+from mustwin.ewn.tables.probe.api import Tables, check_tables
 from mustwin.ewn.tables.sample import Sample
 from mustwin.ewn.tables.spec import spec_of_material
 from mustwin.ewn.training.labels import Labeller
@@ -52,13 +57,18 @@ def sample_games(
     memory: float = DEFAULT_MEMORY,
     jobs: int | None = 1,
     on_positions: Callable[[int], None] = lambda count: None,
+    bot_limits: BotLimits | None = None,
 ) -> dict[str, Any]:
     """n labelled positions from games with random set-ups, as the arrays of `ewn sample --play`.
 
     A label comes from `tables`, else from the solver up to `solve_stones`, else from a search of
     `depth` plies; `source` says which. `stones` is a number, or the least and the most. `jobs` are
     processes, for players given as text; None is all cores.
-    `on_positions` is told how many more are done.
+    `on_positions` is told how many more are done. With `bot_limits`, a Python class that is given
+    as text gets a process of its own.
+
+    If the games end early, as at a forfeit or Ctrl-C, the exception has the arrays so far as its
+    `sample`, unless there are none.
     """
     _check_whole("n", n, 1, MOST_POSITIONS)
     _check_whole("solve_stones", solve_stones, 0, 12)
@@ -67,17 +77,24 @@ def sample_games(
             _check_whole(name, number, least)
     check_plies(depth, least=1)
     check_memory(memory)
+    if tables is not None:
+        check_tables(tables)
     entrants = player, player if opponent is None else opponent
     seed = random.getrandbits(63) if seed is None else int(seed)
     labeller = Labeller(tables, solve_stones, depth, memory)
-    job = _Job(entrants, seed, _materials(stones, material), per_game, labeller)
+    job = _Job(entrants, seed, _materials(stones, material), per_game, labeller, bot_limits)
     # An object need not survive pickling, and a client program connects to one fixed port.
     can_copy = all(isinstance(e, str) and PlayerSpec.parse(e).name != "nanjing" for e in entrants)
     collector, jobs = _Collector(int(n), on_positions), checked_jobs(jobs)
-    size = _play_here(job, collector, has_workers=can_copy and jobs > 1)
-    if collector.positions < n:
-        _play_on_workers(job, collector, size, jobs)
-    return collector.sample | {"format_version": _FORMAT_VERSION}
+    try:
+        size = _play_here(job, collector, has_workers=can_copy and jobs > 1)
+        if collector.positions < n:
+            _play_on_workers(job, collector, size, jobs)
+    except BaseException as error:
+        if collector.positions:
+            vars(error)["sample"] = collector.sample
+        raise
+    return collector.sample
 
 
 def _check_whole(name: str, number: int, least: int, most: int | None = None) -> None:
@@ -103,7 +120,7 @@ def _materials(stones: object, material: str | None) -> set[tuple[int, int]]:
 class _Batch(NamedTuple):
     games: range
     rows: Sample | None = None  # None if no position was wanted.
-    fault: MustwinError | None = None  # A worker cannot raise it.
+    fault: MustwinError | None = None  # It came after the rows. A worker cannot raise it.
 
 
 class _Job(NamedTuple):
@@ -114,16 +131,34 @@ class _Job(NamedTuple):
     materials: set[tuple[int, int]]
     per_game: int | None
     labeller: Labeller
+    bot_limits: BotLimits | None
+
+    def player(self, given: str | Player) -> Player:
+        if isinstance(given, str) and (entry := entries_of([given])[0]).is_users_class:
+            player = isolating(entry, functools.partial(make_player, given), self.bot_limits)()
+            if isinstance(player, IsolatedPlayer):
+                try:
+                    player.load()
+                finally:
+                    _show_output(player)
+            return player
+        return player_from(given, self.labeller.tables)
 
     def batch(self, size: int, players: Sequence[Player], first: int) -> _Batch:
-        numbers = range(first, first + size)
+        numbers, games, fault = range(first, first + size), [], None
         try:
-            return _Batch(numbers, self._rows(players, numbers))
+            for number in numbers:
+                games.append(self._plies(players, number))
+        except MustwinError as error:
+            fault = error
+        for player in players:
+            _show_output(player)
+        try:
+            return _Batch(numbers, self._rows(games), fault)
         except MustwinError as error:
             return _Batch(numbers, fault=error)
 
-    def _rows(self, players: Sequence[Player], numbers: range) -> Sample | None:
-        games = [self._plies(players, number) for number in numbers]
+    def _rows(self, games: list[list[tuple[Any, ...]]]) -> Sample | None:
         facts = [ply[1:] for game in games for ply in game]
         if not facts:
             return None
@@ -162,14 +197,24 @@ class _Job(NamedTuple):
         ]
 
 
+def _show_output(player: Player) -> None:
+    if isinstance(player, IsolatedPlayer):
+        Incidents().add_output("", output_of(player))
+
+
 class _Collector:
     """Takes batches in any order, and keeps the first rows in the order of their games."""
 
     def __init__(self, count: int, on_positions: Callable[[int], None]) -> None:
-        self.sample: Sample = {}
+        self._columns: Sample = {}
         self.count, self.positions, self.games = count, 0, 0
         self._on_positions, self._last_useful_game = on_positions, 0
         self._early: dict[int, _Batch] = {}
+
+    @property
+    def sample(self) -> Sample:
+        filled = {name: column[: self.positions] for name, column in self._columns.items()}
+        return filled | {"format_version": _FORMAT_VERSION}
 
     def add(self, batch: _Batch) -> bool:
         """Returns whether more are needed."""
@@ -179,18 +224,18 @@ class _Collector:
         return self.positions < self.count
 
     def _take(self, batch: _Batch) -> None:
-        if batch.fault:
-            raise batch.fault
         self.games = batch.games.stop
         if batch.rows:
             taken = min(len(batch.rows["values"]), self.count - self.positions)
             for name, part in batch.rows.items():
-                if name not in self.sample:
-                    self.sample[name] = np.empty((self.count, *part.shape[1:]), part.dtype)
-                self.sample[name][self.positions :][:taken] = part[:taken]
+                if name not in self._columns:
+                    self._columns[name] = np.empty((self.count, *part.shape[1:]), part.dtype)
+                self._columns[name][self.positions :][:taken] = part[:taken]
             self.positions, self._last_useful_game = self.positions + taken, self.games
             self._on_positions(taken)
-        elif self.games - self._last_useful_game >= _MOST_GAMES_IN_VAIN:
+        if batch.fault and self.positions < self.count:
+            raise batch.fault
+        if self.games - self._last_useful_game >= _MOST_GAMES_IN_VAIN:
             raise BadInputError(
                 f"{_MOST_GAMES_IN_VAIN:,} games in a row had no position with those stones. "
                 "Allow others, or choose other players."
@@ -206,7 +251,7 @@ def _play_here(job: _Job, collector: _Collector, has_workers: bool) -> int:
     with contextlib.ExitStack() as stack:
         players = []
         for entrant in job.entrants:
-            players.append(player_from(entrant, job.labeller.tables))
+            players.append(job.player(entrant))
             stack.callback(release, players[-1], entrant)
         while True:
             first, start = collector.games, time.perf_counter()
@@ -230,7 +275,7 @@ def _play_on_workers(job: _Job, collector: _Collector, size: int, jobs: int) -> 
     from mustwin.arena.runner import Runner  # Slow to import.
 
     entrants = [
-        Entrant(str(seat), functools.partial(player_from, entrant, job.labeller.tables))
+        Entrant(str(seat), functools.partial(job.player, entrant))
         for seat, entrant in enumerate(job.entrants)
     ]
     firsts = range(collector.games, sys.maxsize, size)
