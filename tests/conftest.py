@@ -17,6 +17,7 @@ settings.load_profile("quick")
 def _no_users_tables(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("EWN_TABLES", str(tmp_path_factory.getbasetemp() / "no tables"))
     monkeypatch.setenv("EWN_STATE", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "user's state"))
     monkeypatch.delenv("EWN_LAUNCHER", raising=False)
 
 

@@ -22,6 +22,7 @@ from mustwin.core.progress import announcing_compilation
 MOST_JOBS = 1024
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Force = Annotated[bool, Option("--force", help="Replace a file that mustwin did not write.")]
 Jobs = Annotated[
     int | None, Option(min=1, max=MOST_JOBS, metavar="N", help="Workers. [default: all cores]")
 ]

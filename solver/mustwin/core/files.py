@@ -94,10 +94,14 @@ def publish(draft: Path, path: Path) -> None:
                 os.close(folder)
 
 
+def draft_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write, which becomes `path` if no error is raised."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    draft = draft_of(path)
     with storage_errors("write", path):
         try:
             yield draft

@@ -206,7 +206,7 @@ def test_the_command_writes_both_files_and_keeps_a_users_example(tmp_path):
     }
     for path in folder.iterdir():
         path.write_text("mine")
-    assert "Kept" in ewn("header", folder).out
+    assert "Kept" in ewn("header", folder, "--force").out
     assert [
         (folder / name).read_text() == "mine" for name in ("ewn_tables.h", "ewn_example.c")
     ] == [False, True]

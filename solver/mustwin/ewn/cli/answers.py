@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Json, print_json
+from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Force, Json, print_json
 from mustwin.core.errors import BadInputError, MissingTableError
-from mustwin.core.files import replacing
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
+from mustwin.core.outputs import check_output, replacing_output
 from mustwin.ewn.answer import Answer, Forecast
 from mustwin.ewn.cli.answer_text import answer_line, answer_text, forecast_text, line_text
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, Memory, RequireTables
@@ -85,6 +85,7 @@ class Question:
     svg: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a picture of the answer.")
     ] = None
+    force: Force = False
     tables: Folder = None
     as_json: Json = False
 
@@ -256,7 +257,7 @@ def print_answers(
                 text, *([line_text(line, is_row)] if line else []), sep="\t" if is_row else "\n\n"
             )
         if question.svg and isinstance(answer, Answer):
-            with replacing(question.svg) as draft:
+            with replacing_output(question.svg) as draft:
                 draft.write_text(answer.to_svg(), "utf-8")
 
     try:
@@ -301,6 +302,8 @@ def _check(question: Question, words: list[str] | None, file: str | None) -> Non
         raise BadInputError("--die-column goes with --file, and without --die.")
     if question.svg and (file is not None or question.svg.suffix.lower() != ".svg"):
         raise BadInputError("--svg draws one position, into a file whose name ends in .svg.")
+    if question.svg:
+        check_output(question.svg, question.force)
     if question.die is not None:
         checked_die(question.die, red_to_move=False)
 

@@ -10,10 +10,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from mustwin.arena.entries import Isolation
-from mustwin.core.cli import Jobs, Json, Seed, print_json
+from mustwin.core.cli import Force, Jobs, Json, Seed, print_json
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import replacing, set_aside, storage_errors
+from mustwin.core.files import set_aside, storage_errors
 from mustwin.core.interrupts import ctrl_c_held
+from mustwin.core.outputs import check_output, replacing_output
 from mustwin.core.progress import progress, say
 from mustwin.core.text import counted
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, board_width
@@ -79,6 +80,7 @@ def sample(
     ] = None,
     board: _Board = None,
     seed: Seed = None,
+    force: Force = False,
     jobs: Jobs = None,
     tables: Folder = None,
     as_json: Json = False,
@@ -87,6 +89,7 @@ def sample(
     from mustwin.ewn.tables.probe.api import open_tables
     from mustwin.ewn.tables.sample import export_sample
 
+    check_output(out, force)
     width, options = None if board is None else board_width(board), from_play.given()
     if play:
         if len(play) > 2 or width not in (None, 5):
@@ -165,6 +168,7 @@ def plot(
     material: Annotated[str, Argument(metavar="AvB", help="The table, such as 2v3.")],
     out: Annotated[Path, Option(metavar="FILE", help="The .png, .svg or .pdf file to write.")],
     board: _Board = None,
+    force: Force = False,
     tables: Folder = None,
 ) -> None:
     """Plot a table's values: how they are spread, and their mean by where the stones stand."""
@@ -177,18 +181,19 @@ def plot(
         raise BadInputError(
             f"Cannot tell which format {out} should have. End it in .png, .svg or .pdf."
         )
+    check_output(out, force)
     table = table_of(open_tables(tables), material, None if board is None else board_width(board))
     figure = new_figure(is_for_a_file=True)
-    with replacing(out) as draft:
-        draft.touch()  # Fails before the work if the folder cannot be written.
-        with progress("Reading", table.layout.slab_count, "slabs") as advance:
-            draw(figure, table.spec, summary_of(table, advance))
+    with progress("Reading", table.layout.slab_count, "slabs") as advance:
+        draw(figure, table.spec, summary_of(table, advance))
+    with replacing_output(out) as draft:
         figure.savefig(draft, format=kind)
     print(f"Wrote {out}.")
 
 
 def header(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
+    force: Force = False,
 ) -> None:
     """Write the C and C++ header that probes the tables, and an example."""
     from importlib import resources
@@ -201,6 +206,9 @@ def header(
         if name.endswith(".c") and path.exists():  # Its user may have built on it.
             print(f"Kept {path}, which was there.")
             continue
-        with replacing(path) as draft:
+        with storage_errors("read", path):
+            is_current = path.is_file() and path.read_bytes() == content
+        check_output(path, force or is_current)
+        with replacing_output(path) as draft:
             draft.write_bytes(content)
         print(f"Wrote {path}.")

@@ -1,7 +1,6 @@
 """`ewn tournament`: who enters, what a resumed run must repeat, and the grades for its report."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,10 @@ from mustwin.arena import cli as arena
 from mustwin.arena.entries import CLASS_MOVE_SECONDS, Entry, entries_of, with_distinct_names
 from mustwin.arena.journal import Journal, last_journal, new_journal
 from mustwin.arena.report import Report
+from mustwin.core.cli import Force
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import replacing, storage_errors
+from mustwin.core.files import storage_errors
+from mustwin.core.outputs import check_output, replacing_output
 from mustwin.core.progress import say
 from mustwin.core.text import counted, quoted
 from mustwin.ewn.cli.grade import grade_all
@@ -61,6 +62,7 @@ class _EwnTournament(EwnMatches):
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Grade everyone, and write a report.")
     ] = None
+    force: Force = False
     positions: Annotated[
         int | None, Option(min=0, metavar="N", help="To grade each on, or 0. [default: all]")
     ] = None
@@ -161,10 +163,7 @@ class _EwnTournament(EwnMatches):
             raise BadInputError(f"The report is a file that ends in .html, not {path}.")
         with storage_errors("write", path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            existed = os.path.lexists(path)
-            path.open("ab").close()
-            if not existed:
-                path.unlink()
+        check_output(path, self.force)
 
     def before_games(self, runner: "Runner") -> None:
         # A class is expected to have some broken bots. A command's own arguments are not.
@@ -234,7 +233,7 @@ class _EwnTournament(EwnMatches):
         settings = {key: getattr(self, key) for key in _FIXED} | {"is_whole": not self.is_cut_short}
         page = class_report(report, self._entries, self.incidents, settings)
         with self.playing_on():
-            with replacing(self.report) as draft:
+            with replacing_output(self.report) as draft:
                 draft.write_bytes(page.encode())
             say(f"The report is {self.report}.")
         return report

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import replacing
+from mustwin.core.outputs import replacing_output
 from mustwin.core.progress import progress
 from mustwin.ewn.rules import notation
 from mustwin.ewn.tables.spec import Spec
@@ -90,14 +90,11 @@ def export_sample(
 
 @contextlib.contextmanager
 def sample_file(path: Path) -> Iterator[Callable[[Sample], None]]:
-    """Yields what writes it. A bad name or folder fails here, before the work."""
+    """Yields what writes it. A bad name fails here, before the work."""
     write = {".npz": _write_npz, ".csv": _write_csv}.get(path.suffix.lower())
     if write is None:
         raise BadInputError(f"Cannot tell which format {path} should have. End it in .npz or .csv.")
-    with replacing(path) as draft:
-        draft.touch()
-        if path.exists():  # It may be a folder, or open in Excel.
-            path.open("ab").close()
+    with replacing_output(path) as draft:
         yield functools.partial(write, draft)
 
 

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from mustwin.core.cli import INTERRUPTED, Jobs, Json, Seed, print_json
+from mustwin.core.cli import INTERRUPTED, Force, Jobs, Json, Seed, print_json
 from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
 from mustwin.core.decoding import check_encoding
 from mustwin.core.errors import BadInputError
+from mustwin.core.files import expanded
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
+from mustwin.core.outputs import check_output, note_output
 from mustwin.core.progress import progress, say
 from mustwin.core.text import counted, duration_text
 from mustwin.core.threads import all_cores
@@ -165,6 +167,7 @@ def tree(
             metavar="FILE", readable=False, help="Write what follows as .sgf, or RenLib's .lib."
         ),
     ] = None,
+    force: Force = False,
     depth: Annotated[
         int | None, Option(min=1, metavar="N", help="Export, or add, only so many moves.")
     ] = None,
@@ -178,6 +181,7 @@ def tree(
     check_encoding(encoding)
     if export:
         check_suffix(export)
+        check_output(expanded(export), force)
     if (add and remove) or ((add or remove) and not moves):
         raise BadInputError("Give moves with either --add or --remove.")
     records = [read_record(each, encoding) for each in record or []]
@@ -217,6 +221,7 @@ def _export(tree: "Tree", position: Position, path: Path, depth: int | None) -> 
     variations, node = Variations(tree, depth), tree.find(position.line)
     is_puzzle = bool(node and node.strategy)
     write_record(path, tree.rules, position.line, variations.after(position), is_puzzle)
+    note_output(expanded(path))
     say(f"{path} has {counted(variations.moves - 1, 'move')} after the position.")
 
 
