@@ -10,7 +10,7 @@ from mustwin.gobang.proof.prover import Prover
 from mustwin.gobang.proof.tree import Tree
 from mustwin.gobang.records.files import read_record
 from mustwin.gobang.records.record import position_in, rules_for
-from mustwin.gobang.rules.board import BLACK, Rules, line_of
+from mustwin.gobang.rules.board import BLACK, WHITE, Rules, line_of
 from mustwin.gobang.rules.position import Position
 from support import run_in_process
 
@@ -53,10 +53,12 @@ def wins_by_brute_force(position, attacker, by="any"):
         return any(results) if mover == attacker else all(results)
 
     def holds(after, means):
-        if after.is_over:
+        if after.is_over and not (after.must_foul and means == "vcf"):
             return after.winner == attacker
         if after.mover != attacker and means != "any" and not is_threat(after, means):
             return False
+        if after.must_foul:
+            return attacker == WHITE
         return wins(*after.stones, after.mover, means)
 
     def is_threat(after, means):

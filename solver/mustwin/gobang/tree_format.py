@@ -8,9 +8,18 @@ from numpy.typing import NDArray
 
 from mustwin.core import hdf5
 from mustwin.core.errors import DamagedTableError
-from mustwin.gobang.rules.board import BLACK, COLOUR_NAMES, PASS, Line, Rule, Rules, checked_rules
+from mustwin.gobang.rules.board import (
+    BLACK,
+    COLOUR_NAMES,
+    PASS,
+    WHITE,
+    Line,
+    Rule,
+    Rules,
+    checked_rules,
+)
 
-TREE_FORMAT = hdf5.Format("mustwin gobang tree", 3)
+TREE_FORMAT = hdf5.Format("mustwin gobang tree", 4)
 
 RESULTS = UNKNOWN, WIN, NO_WIN = range(3)
 RESULT_NAMES = ("unknown", "win", "no-win")
@@ -65,6 +74,8 @@ def read_tree(path: Path) -> Stored:
         _require_shapes(tree)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise DamagedTableError(f"{path} is damaged: its parts do not fit together.") from error
+    if content["format_version"] < 4 and (rules.rule, attacker) == (Rule.RENJU, WHITE):
+        tree.results[tree.results == NO_WIN] = UNKNOWN  # They took only fouls left for a draw.
     return tree
 
 

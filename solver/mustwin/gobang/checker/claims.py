@@ -48,6 +48,8 @@ class Checker:
         tree, line = self._tree, self._tree.lines[node]
         try:
             position = Position.set_up(tree.rules, line)
+            if position.must_foul and position.winner == tree.attacker:
+                return
             position.require_unfinished()
             if position.mover == tree.attacker:
                 self._check_attack(position, tree.moves[node], int(tree.strategies[node]))

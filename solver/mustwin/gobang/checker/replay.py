@@ -72,10 +72,10 @@ def _wins(board: _Board, words: Numbers, step: int, side: int, move: int, danger
     if not (0 <= move < board.cells and danger in (_NONE, move) and _is_legal(board, move, side)):
         return False
     threat = _make_move(board, move, side)
-    wins, has_reply = True, False
+    wins = True
     for reply in range(max(threat, 0), board.cells if threat == _NONE else threat + 1):
         if wins and _is_legal(board, reply, 1 - side):
-            has_reply, counter = True, _make_move(board, reply, 1 - side)
+            counter = _make_move(board, reply, 1 - side)
             after = _listed(words, step, reply)
             if after == 0 and counter != _NONE:  # It blocks, and the step still stands.
                 wins = _wins(board, words, step, side, counter, counter)
@@ -85,11 +85,17 @@ def _wins(board: _Board, words: Numbers, step: int, side: int, move: int, danger
                     board, words, after, side, as_int(words[after + MOVE]), counter
                 )
             _undo_move(board, reply, 1 - side)
-    reply = 0
-    while not has_reply and reply < board.cells:  # A side that cannot move has drawn.
-        has_reply, reply = _is_legal(board, reply, 1 - side), reply + 1
+    wins = wins and not _is_full(board)  # That is a draw, but to have only fouls left is a loss.
     _undo_move(board, move, side)
-    return wins and has_reply
+    return wins
+
+
+@inlined
+def _is_full(board: _Board) -> bool:
+    cell = 0
+    while cell < board.cells and board.stones[cell] != _EMPTY:
+        cell += 1
+    return cell == board.cells
 
 
 @inlined

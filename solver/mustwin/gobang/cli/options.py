@@ -75,6 +75,7 @@ def line_text(title: str, position: Position, line: Line) -> str:
     moves = " ".join(f"{number}.{rules.name(cell)}" for number, cell in enumerate(line, 1))
     five = None if end.winner is not None else end.five(1 - end.mover)
     ending = "" if five is None else f", and Black cannot block, as {rules.name(five)} is a foul"
+    ending = ", and Black has only fouls left" if end.must_foul else ending
     return textwrap.fill(f"{title}: {moves}{ending}.", 100, subsequent_indent="  ")
 
 

@@ -58,6 +58,8 @@ class GobangRules:
     def outcome(self, position: Position) -> Outcome | None:
         if not position.is_over:
             return None
+        if position.must_foul:
+            return Outcome(position.winner, "a forced foul")
         reason = "no move left" if position.winner is None else f"{position.rules.k} in a row"
         return Outcome(position.winner, reason)
 

@@ -144,6 +144,8 @@ class Variations:
             return f"{self._side} wins."
         if position.mover == tree.attacker or place.step == AT_ONCE:
             return ""
+        if position.must_foul:
+            return "Black has only fouls left."
         if place.node:
             return f"{self._side} wins, also against every reply that is not shown."
         if not goes_on:

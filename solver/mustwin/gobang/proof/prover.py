@@ -247,9 +247,9 @@ def _search_threat(worker: _Worker, node: Node, alike: list[Node]) -> int:
 
 
 def _is_refuted(searcher: Searcher, line: Line) -> bool:
-    """Whether the defender, who is to move, wins by fours, or draws for want of a legal move."""
+    """Whether the defender, who is to move, wins by fours, or has drawn on a full board."""
     searcher.set_up(line, 1 - len(line) % 2)
-    if all(searcher.is_foul(cell, DEFENDER) for cell in searcher.empty_cells()):
+    if not searcher.board["empty"]:
         return True
     if searcher.five(ATTACKER) is not None:
         return searcher.five(DEFENDER) is not None

@@ -10,6 +10,7 @@ from mustwin.gobang.rules.board import (
     COLUMN_NAMES,
     DIRECTIONS,
     PASS,
+    WHITE,
     Line,
     Rule,
     Rules,
@@ -31,7 +32,7 @@ class Position:
             if cell in seen and cell != PASS:
                 raise BadInputError(f"Move {number} is illegal: {rules.name(cell)} is taken.")
             seen.add(cell)
-        before = position if position.winner is None else cls(rules, line[:-1])
+        before = cls(rules, line[:-1]) if position._ends_in_row() else position
         for colour, own in enumerate(before.stones):
             if any(before.completes_row(cell, colour) for cell in own):
                 raise GameOverError(f"The game is over: {COLOUR_NAMES[colour]} has already won.")
@@ -63,8 +64,26 @@ class Position:
 
     @cached_property
     def winner(self) -> int | None:
-        side, cell = 1 - self.mover, self.line[-1] if self.line else PASS
-        return side if cell != PASS and self.completes_row(cell, side) else None
+        if self._ends_in_row():
+            return 1 - self.mover
+        return WHITE if self.must_foul else None
+
+    def _ends_in_row(self) -> bool:
+        cell = self.line[-1] if self.line else PASS
+        return cell != PASS and self.completes_row(cell, 1 - self.mover)
+
+    @cached_property
+    def must_foul(self) -> bool:
+        """Whether Black has lost because each empty cell is a foul. A full board is a draw."""
+        if not self._is_restricted or self._ends_in_row():
+            return False
+        black, white = self.stones
+        empty = set(range(self.rules.cells)) - black - white
+        return bool(empty) and all(foul(self.rules, black, white, cell) for cell in empty)
+
+    @property
+    def _is_restricted(self) -> bool:
+        return self.rules.rule == Rule.RENJU and self.mover == BLACK
 
     @property
     def is_over(self) -> bool:
@@ -79,8 +98,7 @@ class Position:
             return "nobody may pass in a game"
         if cell in black or cell in white:
             return f"{self.rules.name(cell)} is taken"
-        is_restricted = self.rules.rule == Rule.RENJU and self.mover == BLACK
-        fault = foul(self.rules, black, white, cell) if is_restricted else None
+        fault = foul(self.rules, black, white, cell) if self._is_restricted else None
         return fault and f"{self.rules.name(cell)} makes {fault}, which renju forbids Black"
 
     def allows(self, cell: int) -> bool:

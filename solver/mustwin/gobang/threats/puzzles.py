@@ -32,12 +32,14 @@ def win_by_threats(searcher: Searcher, must_stop: MustStop) -> int:
     scopes, work = [quick, _THOROUGH], _FIRST_WORK
     while scopes and not must_stop():
         for scope in list(scopes):
-            found = searcher.attack(_MOST_VISITS, _after(work, searcher, must_stop), scope=scope)
+            turn_is_over = _after(work, searcher, must_stop)
+            found = searcher.attack(_MOST_VISITS, turn_is_over, scope=scope)
             if found > 0:
                 return _shortened(searcher, found, _THOROUGH, must_stop)
             if found == NO_THREATS_WIN and scope == _EXHAUSTIVE:
                 return NOT_FOUND if searcher.board["gave_up"] else found
-            if found == NO_THREATS_WIN or not searcher.board["limit"]:  # Or the graph is full.
+            # More work cannot help one that ended early: at a full graph, or too large a win.
+            if found == NO_THREATS_WIN or not turn_is_over():
                 scopes.remove(scope)
                 scopes += [_EXHAUSTIVE] * (scope == _THOROUGH)
         work *= _MORE_WORK_A_TURN

@@ -12,16 +12,7 @@ from numpy.typing import NDArray
 
 from mustwin.core.jit import Numbers, as_int, compiled, inlined, subroutine
 from mustwin.gobang.threats import moves
-from mustwin.gobang.threats.board import (
-    ATTACKER,
-    DEFENDER,
-    MOST_FOURS,
-    NONE,
-    Board,
-    can_move,
-    fives,
-    is_foul,
-)
+from mustwin.gobang.threats.board import ATTACKER, DEFENDER, MOST_FOURS, NONE, Board, fives, is_foul
 from mustwin.gobang.threats.vcf import list_spoilers
 from mustwin.gobang.tree_format import AT_ONCE, DEFAULT, FIRST_PAIR, FIRST_STEP, MOVE, PAIRS
 
@@ -87,7 +78,7 @@ def _holds(board: Board, words: Words, step: int, move: int) -> bool:
         return False
     moves.make_move(board, move, ATTACKER)
     start, wins = board.top, False
-    if fives(board, DEFENDER)[0] == NONE and can_move(board, as_int(DEFENDER)):
+    if fives(board, DEFENDER)[0] == NONE and board.empty:
         wins = _list_replies(board, words, step)
     for number in range(start, board.top):
         reply = board.stack[number]

@@ -12,7 +12,6 @@ from mustwin.gobang.threats.board import (
     MOST_FOURS,
     NONE,
     Board,
-    can_move,
     fives,
     inlined_fives,
     is_foul,
@@ -23,9 +22,6 @@ from mustwin.gobang.threats.board import (
 
 _MOST_TRIES, _MOST_THOROUGH_TRIES = 300, 30_000
 _FAILS, _WINS, _DEPENDS_ON_FOULS = range(3)
-_FEW_CELLS = (
-    32  # With no more left, all might be fouls, and a game in which Black cannot move is drawn.
-)
 
 
 @compiled
@@ -148,8 +144,7 @@ def list_spoilers(board: Board, length: int) -> bool:
 
 @subroutine
 def _replay(board: Board, length: int, lists: bool) -> int:
-    placed, wins = 0, False
-    depends = board.restricted == DEFENDER and board.empty <= _FEW_CELLS + 2 * length
+    placed, wins, depends = 0, False, False
     while placed < 2 * length and board.stones[board.line[placed]] == 0:
         verdict = verdict_on(board, board.line[placed], ATTACKER)
         if verdict == FOUL:
@@ -166,7 +161,7 @@ def _replay(board: Board, length: int, lists: bool) -> int:
             moves.add_to_list(board, block)
             moves.add_to_list(board, block if other == NONE else other)
         if other != NONE or is_foul(board, block, DEFENDER):
-            wins, depends = can_move(board, as_int(DEFENDER)), depends or other == NONE
+            wins, depends = True, depends or other == NONE
             break
         if placed + 1 == 2 * length or block != board.line[placed]:
             break

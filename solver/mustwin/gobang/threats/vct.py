@@ -280,9 +280,9 @@ def _before_attack(board: Board, words: Words, tally: Tally, node: Node) -> tupl
 @inlined
 def _before_defence(board: Board, tally: Tally, node: Node) -> tuple[int, int]:
     (block, other), is_complete = fives(board, ATTACKER), tally.is_complete
-    if fives(board, DEFENDER)[0] != NONE or not can_move(board, as_int(DEFENDER)):
+    if fives(board, DEFENDER)[0] != NONE or not board.empty:
         return INFINITE, 0
-    if other != NONE or is_foul(board, block, DEFENDER):
+    if other != NONE or is_foul(board, block, DEFENDER) or not can_move(board, as_int(DEFENDER)):
         return 0, INFINITE
     if is_complete and cannot_win(board, ATTACKER, False):
         return INFINITE, 0

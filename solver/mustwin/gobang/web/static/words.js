@@ -86,8 +86,8 @@ export const WORDS = {
   ruledOut: ["It has none {0}.", "已排除{0}。"],
   lineKey: ["The line shows a stubborn defence by {0}.", "图中是{0}顽强防守时的变化。"],
   endsInFoul: [
-    "Then Black cannot block, as that would be a foul.",
-    "此后黑方无法挡住，因为那是禁手。",
+    "Then Black loses, as any move that could save the game would be a foul.",
+    "此后黑方只能下禁手才能应对，因此告负。",
   ],
   readTitle: ["Paste or load a position", "粘贴或载入局面"],
   readHelp: [
