@@ -34,6 +34,48 @@ def test_hints_follow_the_tree_and_a_game_is_kept(page):
     assert Position.parse(download.value.path().read_text()).moves == ("h8", "a1")
 
 
+_KEEP_GAMES = """(count) => {
+  for (let id = 1e12; id < 1e12 + count; id++) {
+    const game = { side: "black", moves: ["h8", "a1"], sources: {}, outcome: null, id: `${id}` };
+    localStorage.setItem(`gobang-game.v1.${id}`, JSON.stringify(game));
+  }
+}"""
+_FILL_THE_STORAGE = """() => {
+  for (let size = 1 << 22, key = 0; size; ) {
+    try { localStorage.setItem(key++, "x".repeat(size)); } catch { size >>= 1; }
+  }
+}"""
+
+
+def test_no_game_is_deleted_unasked(page):
+    page.goto("/")
+    page.evaluate(_KEEP_GAMES, 300)
+    page.click("#as-black")
+    state_among(page, "yourMove")
+    page.reload()
+    expect(page.locator("#past-games tbody tr")).to_have_count(301)
+    expect(page.locator("#no-room")).to_have_count(0)
+
+    page.evaluate(_FILL_THE_STORAGE)
+    state_among(page, "yourMove")
+    page.click("#h8")
+    expect(page.locator("#moves a")).to_have_count(2)
+    expect(page.locator("#past-games tbody tr")).to_have_count(301)
+    page.click("#make-room")
+    expect(page.locator("#no-room")).to_have_count(0)
+    page.reload()
+    expect(page.locator("#moves a")).to_have_count(2)
+    expect(page.locator("#past-games tbody tr")).to_have_count(201)
+
+
+def test_white_wins_a_puzzle_by_leaving_black_only_fouls(page):
+    stones = {"black": "a1 b1 c1 e1 f1", "white": "g1", "board": "8x1"}
+    visit(page, "puzzle", **stones, rule="renju", to_move="white")
+    page.click("#solve")
+    expect(page.locator("#solution")).to_have_attribute("data-result", "win")
+    expect(page.locator("#solution")).to_contain_text("would be a foul")
+
+
 def test_the_tree_is_walked_with_each_reply_marked(page):
     tree = open_tree()
     visit(page, "tree")

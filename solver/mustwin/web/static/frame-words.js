@@ -37,6 +37,11 @@ export const FRAME_WORDS = {
   ],
   stay: ["Play on", "继续下"],
   pastGames: ["Past games", "历史对局"],
+  noRoom: [
+    "The browser is full, or forbids saving. A reload would lose your last moves, so download the record.",
+    "浏览器存储已满或不允许保存。刷新后最近的着法会丢失，请先下载棋谱。",
+  ],
+  deleteOldest: ["Delete the {0} oldest games", "删除最早的 {0} 局"],
   began: ["Began", "开始时间"],
   opponent: ["Opponent", "对手"],
   moves: ["Moves", "着法"],

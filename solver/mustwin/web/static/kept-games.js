@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { language, t } from "./language.js";
 import { Store } from "./storage.js";
 
-const MOST_GAMES = 300;
+const GAMES_TO_DELETE = 100; // At a time, and only when the person asks for room.
 
 export class KeptGames {
   #games;
@@ -34,7 +34,6 @@ export class KeptGames {
 
   add(game) {
     const id = `${Date.now()}`;
-    for (const old of this.#games.keys().slice(0, 1 - MOST_GAMES)) this.#games.remove(old);
     this.#current.set(id);
     return this.save({ ...game, id });
   }
@@ -70,7 +69,25 @@ export class KeptGames {
         button("new-game", t("newGame"), isOver ? leave : ask(true)),
       ),
       this.#isAsking && h("div", { class: "callout" }, question),
+      this.#games.hasRefused && this.#lackOfRoom(),
     ];
+  }
+
+  #lackOfRoom() {
+    const others = this.#games.keys().filter((id) => id !== this.#current.get());
+    const oldest = others.slice(0, GAMES_TO_DELETE);
+    const makeRoom = () => {
+      for (const id of oldest) this.#games.remove(id);
+      this.#games.retry();
+      this.#current.retry();
+      this.#listed = null;
+    };
+    return h(
+      "div",
+      { id: "no-room", class: "callout bad" },
+      note(t("noRoom")),
+      oldest.length > 0 && row(button("make-room", t("deleteOldest", oldest.length), makeRoom)),
+    );
   }
 
   // `describe` gives a game's opponent, its number of moves, and the name of its result.
@@ -80,11 +97,9 @@ export class KeptGames {
       .reverse()
       .map((id) => this.#games.get(id))
       .filter(Boolean);
+    const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
     const rows = this.#listed.map((game) => {
-      const began = new Date(+game.id).toLocaleString(language, {
-        dateStyle: "medium",
-        timeStyle: "short",
-      });
+      const began = dates.format(+game.id);
       const [opponent, moves, result] = describe(game);
       return [
         h("a", { href: addressOf("play", { game: game.id }) }, began),

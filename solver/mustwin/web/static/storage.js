@@ -38,7 +38,17 @@ export class Store {
     });
   }
 
+  get hasRefused() {
+    return this.#refused.size > 0;
+  }
+
+  // Offers the browser again what it has refused.
+  retry() {
+    for (const key of [...this.#refused.keys()]) this.set(this.get(key), key);
+  }
+
   remove(key = "") {
+    this.#refused.delete(key);
     attempt(() => this.#area.removeItem(this.#prefix + key));
   }
 
