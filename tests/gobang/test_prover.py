@@ -192,3 +192,11 @@ def test_proofs_come_from_the_shipped_tree_and_join_a_users_own(tmp_path, moves)
     for node in [tree.lines.index(tree.roots[0]), *checker.claims[:5], *checker.claims[-3:]]:
         checker.check(node)
     assert len(tree.lines) < len(read_tree(SHIPPED_TREE).lines) / 2
+
+
+def test_a_long_proof_without_a_file_is_kept_in_a_new_one(monkeypatch):
+    arguments = ("prove", QUIET_WIN, "--no-shipped", "--json")
+    assert gobang(*arguments).json["tree"] is None
+    monkeypatch.setattr("mustwin.gobang.cli.trees._SECONDS_WORTH_KEEPING", 0)
+    kept = gobang(*arguments).json["tree"]
+    assert gobang("verify", kept, "--json").json["wins"] == [QUIET_WIN]

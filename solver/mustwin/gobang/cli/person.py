@@ -37,6 +37,7 @@ class Person:
             word, rest = _asked(prompt)
             try:
                 if word in ("q", "quit"):
+                    print(f"The moves so far: {position.rules.text(position.line) or 'none'}")
                     return None
                 if word in ("u", "undo"):
                     return self._undone(position)

@@ -45,7 +45,7 @@ _VERDICTS = {
     "unknown": "unknown: not proven either way",
 }
 _MOST_LISTED = 40
-_USUAL_SECONDS = 600
+_USUAL_SECONDS, _SECONDS_WORTH_KEEPING = 600, 20
 _RECORD_HELP = "Add a record's variations as hints. May be repeated."
 
 TreeFile = Annotated[
@@ -94,6 +94,8 @@ def prove(
                 )
         except KeyboardInterrupt:
             status = INTERRUPTED
+    if tree is None and time.monotonic() - began >= _SECONDS_WORTH_KEEPING:
+        tree = tree_file.keep(grown)
     best = lookup.winning_move(grown, position)
     report = tree_file.figures(grown, position.line) | _about(grown)
     report |= {"move": None if best is None else rules.name(best), "tree": tree and str(tree)}

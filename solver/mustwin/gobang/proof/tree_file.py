@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from mustwin.core.deadline import Deadline
-from mustwin.core.errors import BadInputError
+from mustwin.core.errors import BadInputError, StorageError
 from mustwin.core.locks import only_holder
 from mustwin.core.progress import say
 from mustwin.core.text import counted, duration_text
@@ -115,6 +116,17 @@ def prove(
         prover.run(jobs, must_end, deadline.seconds_left)
     if prover.bytes_used > most_bytes:
         say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
+
+
+def keep(tree: Tree) -> Path | None:
+    """Saves a tree that has no file in a new one. The result is still reported if that fails."""
+    path = Path(f"gobang-tree-{time.strftime('%Y-%m-%d-%H-%M-%S')}-{os.getpid()}.h5")
+    try:
+        write_tree(path, tree.stored())
+    except StorageError as error:
+        say(str(error))
+        return None
+    return path
 
 
 def figures(tree: Tree, line: Line) -> dict[str, Any]:
