@@ -11,6 +11,7 @@ import pytest
 import mustwin.gobang
 from gobang_support import GOBANG, QUIET_WIN, TRAP, gobang, line_in, position_of
 from mustwin.arena.clock import Limit
+from mustwin.core.deadline import Deadline
 from mustwin.core.errors import StorageError
 from mustwin.gobang import Position as PublicPosition
 from mustwin.gobang.players.catalogue import make_player
@@ -43,6 +44,43 @@ def test_a_player_can_be_black_in_every_game(tree_file):
     options = ("--opening", QUIET_WIN, "--as-black", "--games", 2)
     report = match(f"best:tree={tree_file}", "alphabeta:depth=2", *options).json
     assert (report["wins"], report["players"][0]["sources"].keys()) == (2, {"tree", "forced"})
+
+
+@pytest.mark.parametrize("other", [("--board", 13), ("--rule", "renju"), ("--k", 4)])
+def test_a_tree_for_other_rules_is_an_error(tree_file, other):
+    spec, cause = f"best:tree={tree_file}", "is a tree for 15x15, 5 in a row, freestyle, not for"
+    for command in (
+        ("match", spec, "random"),
+        ("tournament", "random", spec),
+        ("play", "--player", spec),
+    ):
+        result = gobang(*command, *other)
+        assert (result.status, cause in result.err) == (2, True)
+    with pytest.raises(mustwin.gobang.BadInputError, match=cause):
+        mustwin.gobang.make_player(spec).choose(PublicPosition.parse("h8", rule="exact"))
+    replies = gobang(
+        "engine", "--player", spec, stdin=b"START 20\nINFO timeout_turn 9999999\nBEGIN\n"
+    )
+    assert cause in replies.out
+
+
+@pytest.mark.parametrize(
+    ("option", "limit", "least", "most"),
+    [
+        ("", Limit(), 1, 1),
+        ("", Limit(None, 240), 10, 12),
+        ("", Limit(3, 240), 2, 3),
+        (",seconds=2", Limit(None, 240), 2, 2),
+    ],
+)
+def test_best_uses_a_games_clock_unless_it_has_a_limit_of_its_own(option, limit, least, most):
+    player = make_player(f"best:tree=no{option}")
+    with (
+        mock.patch.object(player, "_searched", return_value=0),
+        mock.patch("mustwin.gobang.players.best.Deadline", wraps=Deadline) as deadline,
+    ):
+        player.choose(position_of("h8"), None, limit)
+    assert least <= deadline.call_args_list[0].args[0] <= most
 
 
 @pytest.mark.parametrize("spec", THINKERS)
@@ -82,7 +120,7 @@ def test_a_person_takes_a_hint_saves_and_goes_on(name):
     Path("taken.sgf").write_text("mine")
     typed = f"save taken.sgf\nsave\nsave {name}\nhint\ng8\nsave {name}\n".encode()
     out = gobang("play", "h8 a1 i8 o1 h7 a15", "--player", "alphabeta", stdin=typed).out
-    for said in ("exists already", "Name a file", "a proven win"):
+    for said in ("exists already", "Name a file", "a proven win", "so far: h8 a1 i8 o1 h7 a15 g8"):
         assert said in out
     assert (Path("taken.sgf").read_text(), len(line_in(Path(name)))) == ("mine", 8)
     gobang("play", "--record", name, "--player", "random", stdin=b"undo\nsave back.sgf\n")

@@ -1,13 +1,22 @@
+import random
 import sys
+import threading
+import tracemalloc
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from gobang_support import gobang, position_of
+from gobang_support import GOBANG, gobang, position_of
 from mustwin.arena.clock import Limit
+from mustwin.arena.players import PlayerSpec
+from mustwin.gobang import open_tree
 from mustwin.gobang.players.catalogue import make_player
-from mustwin.gobang.rules.board import Rules
-from support import ROOT, command_text
+from mustwin.gobang.players.loading import LoadingPlayer
+from mustwin.gobang.players.simple import plain_move
+from mustwin.gobang.rules.board import WHITE, Rule, Rules
+from mustwin.gobang.rules.position import Position
+from support import ROOT, command_text, finish, start
 
 SAVED = ROOT / "tests/data/saved"
 # It notes each byte that it is sent, and replies from a list.
@@ -97,10 +106,60 @@ def test_the_brain_takes_back_stones_of_a_board_in_any_order():
     assert replies[5][0].isdigit()
 
 
-def test_the_brain_says_once_that_it_needs_more_memory():
-    _, warning, *moves = brain("INFO max_memory 1000\nSTART 15\nBEGIN\nRESTART\nBEGIN\n")
+def test_with_too_little_memory_the_brain_loads_nothing_and_says_so_once():
+    commands = "START 15\nINFO max_memory 1000\nBEGIN\nRESTART\nBEGIN\n"
+    with mock.patch("mustwin.gobang.players.book.Book", side_effect=MemoryError):
+        _, warning, *replies = brain(commands, "best")
     assert (warning.startswith("MESSAGE"), "max_memory is 1 kB" in warning) == (True, True)
-    assert len(moves) == 3
+    assert replies == ["7,7", "OK", "7,7"]
+
+
+def test_the_brains_tables_fit_the_memory_that_is_left():
+    player, spare = make_player("best:tree=no"), 20_000_000
+    player.shrink_to(spare)
+    tracemalloc.start()
+    try:
+        player.begin(Rules(20, 20))
+        taken = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert spare / 2 < taken < 1.5 * spare  # Two boards take the place of the old ones.
+    four = position_of("f8 a1 g8 c5 h8 e15", Rules(20, 20))
+    assert player.choose(four, None, Limit()) in ("e8", "i8")
+
+
+def test_while_its_search_compiles_the_brain_plays_from_the_tree_or_plainly():
+    may_finish, real = threading.Event(), mock.Mock(**{"choose.return_value": "o15"})
+    with mock.patch("mustwin.gobang.players.best.BestPlayer") as slow:
+        slow.side_effect = lambda **_: may_finish.wait() and real
+        player, off_the_tree = LoadingPlayer(PlayerSpec.parse("best"), 0), "a1 h8 a2 i8 a3 j9 a4"
+        known = player.choose(position_of("h8 h6"), None, Limit())
+        plain = player.choose(position_of(off_the_tree), None, Limit(0.01))
+        may_finish.set()
+        player.finish_loading()
+    assert (known, plain) == (open_tree().winning_move("h8 h6"), "a5")
+    assert player.choose(position_of(off_the_tree), None, Limit(5)) == "o15"
+    assert real.choose.call_args.args[2].seconds < 5
+
+
+def test_the_brain_answers_and_ends_without_compiled_code(tmp_path):
+    Path("commands").write_text("ABOUT\nSTART 20\nINFO timeout_turn 0\nBEGIN\nEND\n")
+    with Path("commands").open() as commands:
+        cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        result = finish(start(*GOBANG, "engine", stdin=commands, env=cache))
+    assert (result.status, result.out.splitlines()[1:]) == (0, ["OK", "10,9"])
+    assert not list(tmp_path.glob("cache/deepen*"))
+
+
+def test_plain_moves_keep_to_renju_and_beat_random_ones():
+    trap = position_of("f8 a1 g8 a15 h6 o1 h7 o15", Rules(rule=Rule.RENJU))
+    assert plain_move(Position(Rules(), trap.line)) == trap.rules.read_cell("h8")
+    assert trap.allows(plain_move(trap))
+    position, chance = Position(Rules()), random.Random(1)
+    while not position.is_over:
+        move = plain_move(position) if position.mover else chance.choice(position.legal_moves)
+        position = position.play(move)
+    assert (position.winner, len(position.line) < 20) == (WHITE, True)
 
 
 def test_the_brain_moves_when_it_has_no_time():

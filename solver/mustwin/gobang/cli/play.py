@@ -1,7 +1,9 @@
 """`gobang play` and `gobang engine`."""
 
 import contextlib
+import os
 import sys
+import time
 from typing import Annotated
 
 from typer import Option
@@ -54,13 +56,22 @@ def play(
         person.offer_to_save(position)
 
 
-def engine(player: options.PlayerOption = "best:seconds=5") -> None:
+def engine(player: options.PlayerOption = "best:seconds=3600") -> None:
     """Be a Gomocup engine on standard input and output."""
     from mustwin.gobang.gomocup.brain import Brain
+    from mustwin.gobang.players.loading import LoadingPlayer
 
     require_built_in(player)
-    if PlayerSpec.parse(player).name == "engine":
+    spec = PlayerSpec.parse(player)
+    if spec.name == "engine":
         raise BadInputError("An engine's player is one of the built-in ones.")
     replies = sys.stdout
+    loading = None if spec.name == "random" else LoadingPlayer(spec, time.process_time())
+    brain = Brain(loading or make_player(player))
     with contextlib.redirect_stdout(sys.stderr):
-        Brain(make_player(player)).run(sys.stdin.buffer, replies)
+        brain.run(sys.stdin.buffer, replies)
+        if loading is None or (brain.was_ended and not loading.is_loading):
+            return
+        if brain.was_ended and replies is sys.__stdout__:
+            os._exit(0)  # The manager is waiting, and a usual exit could crash the compiler.
+        loading.finish_loading()

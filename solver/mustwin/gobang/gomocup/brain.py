@@ -1,18 +1,17 @@
 """Our player as an engine, which the protocol calls a brain."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from importlib import metadata
 from typing import BinaryIO, TextIO
 
-import psutil
-
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Player
 from mustwin.core.decoding import chunks_of, split_lines
 from mustwin.core.errors import BadInputError
-from mustwin.core.text import quoted, size_text
+from mustwin.core.text import quoted
 from mustwin.gobang.gomocup.wire import (
     MOST_LINE_BYTES,
     OPPONENTS,
@@ -37,9 +36,15 @@ class Brain:
         self._player, self._board = player, ""
         self._stones: Stones = {}
         self._info = {"timeout_turn": _USUAL_TURN_MILLISECONDS, "rule": 0}
+        self._remark: str | None = None  # For the next move, as INFO has no reply.
+        self.was_ended = False  # By END, rather than by the end of its input.
 
     def run(self, commands: BinaryIO, replies: TextIO) -> None:
-        lines = itertools.takewhile(lambda line: line.split()[0] != "END", _lines_of(commands))
+        def goes_on(line: str) -> bool:
+            self.was_ended = line.split()[0] == "END"
+            return not self.was_ended
+
+        lines = itertools.takewhile(goes_on, _lines_of(commands))
         for line in lines:
             command, _, rest = line.partition(" ")
             rows = _rows_until_done(lines) if command in ("BOARD", "SWAP2BOARD") else []
@@ -70,7 +75,7 @@ class Brain:
             case "INFO":
                 key, _, value = rest.lower().partition(" ")
                 if re.fullmatch(r"[-+]?[0-9]{1,20}", value):
-                    self._info[key] = int(value)
+                    self._note(key, int(value))
                 return None
             case "ABOUT":
                 return f'name="mustwin", version="{metadata.version("mustwin")}"'
@@ -80,8 +85,11 @@ class Brain:
 
     def _start(self, board: str) -> None:
         self._board, self._stones = board, {}
-        if begin := getattr(self._player, "begin", None):
-            begin(self._rules)  # No turn's clock runs yet.
+
+    def _note(self, key: str, value: int) -> None:
+        self._info[key] = value
+        if key == "max_memory" and (keep_within := getattr(self._player, "keep_within", None)):
+            self._remark = keep_within(value if value > 0 else math.inf)
 
     @property
     def _rules(self) -> Rules:
@@ -125,14 +133,8 @@ class Brain:
         limit = Limit(self._info["timeout_turn"] / 1000, None if clock is None else clock / 1000)
         move = position.rules.read_cell(self._player.choose(position, None, limit))
         self._stones = stones | {move: OWN}
-        return self._memory_warning() + point_of(position.rules, move)
-
-    def _memory_warning(self) -> str:
-        """Once for each limit. It is no ERROR, since managers send limits that they do not hold."""
-        allowed = self._info.pop("max_memory", 0)
-        if allowed <= 0 or (used := psutil.Process().memory_info().rss) <= allowed:
-            return ""
-        return f"MESSAGE mustwin needs {size_text(used)}, but max_memory is {size_text(allowed)}\n"
+        remark, self._remark = self._remark, None
+        return (f"MESSAGE {remark}\n" if remark else "") + point_of(position.rules, move)
 
 
 def _position_of(rules: Rules, stones: Stones) -> Position:

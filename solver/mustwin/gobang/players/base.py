@@ -2,6 +2,7 @@
 
 import abc
 import itertools
+import math
 
 from mustwin.arena.clock import Limit, seconds_for_move
 from mustwin.arena.players import Seeded
@@ -19,6 +20,8 @@ def thinking_time(limit: Limit, wanted: float = 3600) -> float:
 
 
 class SearchPlayer(Seeded, abc.ABC):
+    table_bytes = math.inf  # The most for each of its tables.
+
     def __init__(self) -> None:
         """Compiles before any clock runs."""
         self.source: str | None = None
@@ -28,7 +31,7 @@ class SearchPlayer(Seeded, abc.ABC):
 
     def begin(self, rules: Rules) -> None:
         if self._searcher.rules != rules:
-            self._searcher = Searcher(rules, StrategyStore())
+            self._searcher = Searcher(rules, StrategyStore(), most_bytes=self.table_bytes)
 
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
         position.require_unfinished()

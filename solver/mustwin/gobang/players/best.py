@@ -1,17 +1,12 @@
 """The lookup-first player: the tree, then a win by threats, then the search."""
 
-from pathlib import Path
-
 from mustwin.arena.clock import Limit
 from mustwin.core.deadline import Deadline, MustStop
 from mustwin.core.errors import BadInputError
-from mustwin.core.files import expanded
 from mustwin.gobang.players import alpha_beta
 from mustwin.gobang.players.alpha_beta import MOST_DEPTH, ROOT_MOVES, best_by_search
 from mustwin.gobang.players.base import SearchPlayer, thinking_time
-from mustwin.gobang.proof.lookup import winning_move
-from mustwin.gobang.proof.tree import load_tree
-from mustwin.gobang.proof.tree_file import shipped_tree
+from mustwin.gobang.players.book import Book
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.rules.position import Position
 from mustwin.gobang.search.engine import Engine
@@ -20,7 +15,7 @@ from mustwin.gobang.threats import patterns
 from mustwin.gobang.threats.searcher import Searcher, warm_up_attack
 from mustwin.gobang.tree_format import FIRST_STEP, MOVE
 
-_MOST_SECONDS = 3600
+_USUAL_SECONDS, _MOST_SECONDS = 1, 3600
 _SHARE_FOR_ATTACK, _SHARE_FOR_DEFENCE, _SHARE_FOR_A_CHECK = 0.12, 0.4, 0.08
 _SHARE_OF_THE_REST = 0.7  # For a search, until a move has passed its check.
 _MOST_VISITS, _VISITS_FOR_A_DEFENCE = 1 << 16, 1000
@@ -30,30 +25,36 @@ _MOVES_TO_DEFEND_WITH = 40
 class BestPlayer(SearchPlayer):
     """`source` says where the last move came from: tree, threats, search, or forced."""
 
-    def __init__(self, seconds: float = 1.0, tree: str = "shipped") -> None:
-        if not 0 < seconds <= _MOST_SECONDS:
+    def __init__(self, seconds: float | None = None, tree: str = "shipped") -> None:
+        if seconds is not None and not 0 < seconds <= _MOST_SECONDS:
             raise BadInputError(f"seconds is above 0 and at most {_MOST_SECONDS}, not {seconds}.")
-        self._seconds, self._tree = seconds, None
-        if tree != "no":
-            self._tree = shipped_tree() if tree == "shipped" else load_tree(expanded(Path(tree)))
-        self._engine = Engine(Rules())
+        book = Book(tree)
+        self._seconds, self._book, self._engine = seconds, Book("no"), Engine(Rules())
         super().__init__()
         warm_up_attack()
+        self._book = book  # Only now, as the move that compiles is on the usual board.
+
+    def shrink_to(self, spare_bytes: float) -> None:
+        """Its tables fill as it plays. Smaller ones keep that growth within so many bytes."""
+        self.table_bytes, rules = spare_bytes / 2, self._engine.rules
+        self._engine = Engine(rules, most_bytes=self.table_bytes)
+        self._searcher = Searcher(rules, self._searcher.store, most_bytes=self.table_bytes)
 
     def begin(self, rules: Rules) -> None:
+        self._book.require_rules(rules)
         if rules != self._engine.rules and rules.k == patterns.K:
-            self._engine = Engine(rules)
+            self._engine = Engine(rules, most_bytes=self.table_bytes)
         elif rules.k != patterns.K:
             alpha_beta.warm_up()
         super().begin(rules)
 
     def known_move(self, position: Position) -> int | None:
         self.source = "tree"
-        move = winning_move(self._tree, position) if self._tree else None
-        return move if move is not None and position.allows(move) else None
+        return self._book.move(position)
 
     def think(self, searcher: Searcher, position: Position, limit: Limit) -> int:
-        seconds = thinking_time(limit, self._seconds)
+        usual = _USUAL_SECONDS if limit.clock is None else _MOST_SECONDS
+        seconds = thinking_time(limit, self._seconds or usual)
         deadline, moves = Deadline(seconds), self.promising(searcher, position, 400)
         step = searcher.attack(_MOST_VISITS, Deadline(_SHARE_FOR_ATTACK * seconds))
         if step >= FIRST_STEP:

@@ -1,7 +1,7 @@
 """Players by name. Each is imported only when asked for, as most load numba."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mustwin.arena.pairing import Entrant, distinct
 from mustwin.arena.players import Kind, Player, PlayerSpec
@@ -19,14 +19,22 @@ _KINDS = {
 
 
 def make_player(spec: str) -> Player:
-    parsed = PlayerSpec.parse(spec)
-    kind = parsed.kind_among(_KINDS)
-    return kind.make("mustwin.gobang", parsed.read(kind.options))
+    return maker_of(PlayerSpec.parse(spec))()
+
+
+def maker_of(spec: PlayerSpec) -> Callable[[], Player]:
+    kind = spec.kind_among(_KINDS)
+    return functools.partial(kind.make, "mustwin.gobang", spec.read(kind.options))
 
 
 def entrants_for(specs: Sequence[str], rules: Rules) -> list[Entrant]:
     if rules.k != 5 and any(PlayerSpec.parse(spec).name == "engine" for spec in specs):
         raise BadInputError("Gomocup engines play only five in a row.")
+    for spec in map(PlayerSpec.parse, specs):
+        if spec.name == "best" and spec.options.get("tree", "shipped") != "shipped":
+            from mustwin.gobang.players.book import Book
+
+            Book(spec.options["tree"]).require_rules(rules)  # In a game, it would be a forfeit.
     named = zip(distinct(specs), specs, strict=True)
     return [Entrant(name, functools.partial(make_player, spec)) for name, spec in named]
 

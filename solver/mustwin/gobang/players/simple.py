@@ -1,10 +1,11 @@
-"""The players that need no compiled code: a random one, and a user's own class."""
+"""The players that need no compiled code: a random one, a plain one, and a user's own class."""
 
 from typing import Any
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Seeded, load_player
 from mustwin.gobang import named
+from mustwin.gobang.rules.board import windows_through
 from mustwin.gobang.rules.position import Position
 
 
@@ -14,6 +15,21 @@ class RandomPlayer(Seeded):
     def choose(self, position: Position, roll: None, limit: Limit) -> str:
         position.require_unfinished()
         return position.rules.name(self.chance.choice(position.legal_moves))
+
+
+def plain_move(position: Position) -> int:
+    """It makes or blocks a five, or else builds and blocks the fullest rows. It takes no time."""
+    rules, mover = position.rules, position.mover
+    own, other = position.stones[mover], position.stones[1 - mover]
+
+    def merit(cell: int) -> tuple[int, bool]:
+        counts = [(len(row & own), len(row & other)) for row in windows_through(rules)[cell]]
+        builds = sum(3 * 8**ours for ours, theirs in counts if not theirs)
+        blocks = sum(2 * 8**theirs for ours, theirs in counts if not ours)
+        return builds + blocks, cell == rules.centre
+
+    fives = [cell for side in (mover, 1 - mover) if (cell := position.five(side)) is not None]
+    return next(filter(position.allows, fives + sorted(range(rules.cells), key=merit)[::-1]))
 
 
 class UsersPlayer:

@@ -1,6 +1,7 @@
 """Iterative deepening, driven from Python. It is also the prover's own advisor."""
 
 import functools
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +10,7 @@ from mustwin.gobang.rules.board import Line, Rules
 from mustwin.gobang.search.pvs import DECIDED, PLY, Transposition, search
 from mustwin.gobang.threats.board import ATTACKER, NONE
 from mustwin.gobang.threats.network import Network
-from mustwin.gobang.threats.searcher import Searcher
+from mustwin.gobang.threats.searcher import Searcher, entries_within
 from mustwin.gobang.threats.strategy import StrategyStore
 
 _TABLE_ENTRIES = 1 << 21  # 32 MB.
@@ -20,9 +21,13 @@ _POSITIONS_A_SLICE = 200_000  # A fifth of a second. The table carries each slic
 class Engine:
     """One thread's. It plays five in a row."""
 
-    def __init__(self, rules: Rules, network: Network | None = None) -> None:
-        self.rules, self._searcher = rules, Searcher(rules, StrategyStore(), network)
-        self._table: Any = Transposition.zeros(_TABLE_ENTRIES)
+    def __init__(
+        self, rules: Rules, network: Network | None = None, most_bytes: float = math.inf
+    ) -> None:
+        # Only the searcher's board is used, so its graph gets no room.
+        self.rules, self._searcher = rules, Searcher(rules, StrategyStore(), network, 0)
+        entries = entries_within(most_bytes, Transposition.dtype.itemsize, _TABLE_ENTRIES)
+        self._table: Any = Transposition.zeros(entries)
 
     def best(
         self, line: Line, barred: Iterable[int], positions: int, must_stop: MustStop

@@ -1,5 +1,6 @@
 """One thread's threat search, driven from Python."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ from mustwin.gobang.tree_format import AT_ONCE
 NOT_FOUND, NO_THREATS_WIN, CANNOT_WIN = 0, -2, -3
 
 MOST_EMPTY_IF_COMPLETE = 32
-GRAPH_NODES = 1 << 21
+_MOST_NODES, _LEAST_ENTRIES = 1 << 21, 1 << 14
+_BYTES_A_NODE = Node.dtype.itemsize + 2 * Edge.dtype.itemsize + 2  # With its edges and bucket.
 _VISITS_A_SLICE = 200  # A few milliseconds.
 _MOST_REPLAYED = 30_000_000  # Steps played times cells: a bound on the checker's work on a leaf.
 
@@ -49,16 +51,28 @@ class Scope(NamedTuple):
     jumps: int = 0  # How often a VCF may go on elsewhere. With MOST_FOURS, none is missed.
 
 
+def entries_within(most_bytes: float, bytes_each: int, most: int) -> int:
+    """A hash table's size, which is a power of two."""
+    return 1 << int(min(max(most_bytes / bytes_each, _LEAST_ENTRIES), most)).bit_length() - 1
+
+
 class Searcher:
-    def __init__(self, rules: Rules, store: StrategyStore, network: Network | None = None) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        store: StrategyStore,
+        network: Network | None = None,
+        most_bytes: float = math.inf,
+    ) -> None:
         self.rules, self.store, self.boards = rules, store, new_board(rules)
         self.board: Any = self.boards[0]
         self._network = (network or shipped_network()) if rules.k == patterns.K else None
         for name, value in self._network.fields.items() if self._network else ():
             self.board[name] = value
         self.board["most_steps"] = _MOST_REPLAYED // rules.cells
-        nodes, edges = Node.zeros(GRAPH_NODES), Edge.zeros(2 * GRAPH_NODES)
-        self._graph: Any = Graph(Tally.zeros(1), nodes, edges, np.zeros(GRAPH_NODES // 2, "i4"))
+        size = entries_within(most_bytes, _BYTES_A_NODE, _MOST_NODES)
+        nodes, edges = Node.zeros(size), Edge.zeros(2 * size)
+        self._graph: Any = Graph(Tally.zeros(1), nodes, edges, np.zeros(size // 2, "i4"))
 
     def set_up(self, line: Line, attacker: int) -> None:
         """`attacker` is a colour."""
@@ -75,9 +89,6 @@ class Searcher:
     def five(self, side: int) -> int | None:
         cell = _five(self.boards, side)
         return None if cell == NONE else cell
-
-    def empty_cells(self) -> list[int]:
-        return np.flatnonzero(self.board["stones"][: self.rules.cells] == 0).tolist()
 
     def is_foul(self, cell: int, side: int) -> bool:
         return side == self.board["restricted"] and _is_foul(self.boards, cell, side)

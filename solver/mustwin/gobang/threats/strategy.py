@@ -28,7 +28,10 @@ class StrategyStore:
     def __init__(self, words: Words | None = None) -> None:
         self.lock = threading.Lock()  # For whoever adds steps.
         self.words = np.array([FIRST_STEP, 0], np.int32) if words is None else words
-        self.grow()
+        self.index = np.zeros(0, np.int32)
+        # A large one stays full until a step is added, so that a player need not copy and index it.
+        if len(self.words) < _LEAST_WORDS:
+            self.grow()
 
     def grow(self) -> None:
         used = int(self.words[0])
