@@ -86,6 +86,13 @@ def test_a_masked_action_loses_and_a_meaningless_one_is_refused():
 
 
 @pytest.mark.filterwarnings("error")
+def test_gymnasium_makes_it_from_its_id():
+    name = "mustwin/EinSteinWuerfeltNicht-v0"
+    made = gymnasium.make(f"mustwin.ewn.gym:{name}", opponent="random")
+    assert mean_reward(made.unwrapped, 20) == mean_reward(make_gymnasium_env("random"), 20)
+    assert gymnasium.make(name).reset(seed=1)[1]["action_mask"].any()
+
+
 def test_gymnasiums_own_check_passes():
     check_env(make_gymnasium_env("greedy"))
 

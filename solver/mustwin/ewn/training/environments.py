@@ -1,5 +1,6 @@
-"""Makes the environments. Their libraries are an extra, and are imported only here."""
+"""Makes the environments. Their libraries are an extra, and are imported only when needed."""
 
+import dataclasses
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
@@ -30,14 +31,14 @@ def make_gymnasium_env(
     The mask is `info["action_mask"]`, and `action_masks()`. Only `best` uses the tables.
     """
     _require("gymnasium")
-    from gymnasium.envs.registration import EnvSpec
+    import gymnasium
 
+    from mustwin.ewn import gym
     from mustwin.ewn.training.one_agent import OneAgentEnv
 
     options = {"opponent": opponent, "tables": tables, "render_mode": render_mode}
     env = OneAgentEnv(opponent, tables, render_mode)
-    entry_point = f"{OneAgentEnv.__module__}:{OneAgentEnv.__name__}"
-    env.spec = EnvSpec("mustwin/EinSteinWuerfeltNicht-v0", entry_point, kwargs=options)
+    env.spec = dataclasses.replace(gymnasium.spec(gym.ID), kwargs=options)
     return env
 
 

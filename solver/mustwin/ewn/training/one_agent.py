@@ -26,7 +26,10 @@ class OneAgentEnv(gymnasium.Env[Planes, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012 - as in the base.
 
     def __init__(
-        self, opponent: str | Player, tables: "Tables | None", render_mode: str | None = None
+        self,
+        opponent: str | Player = "greedy",
+        tables: "Tables | None" = None,
+        render_mode: str | None = None,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = spaces.Box(0, 1, (5, 5, PLANES), np.int8)
