@@ -13,6 +13,20 @@ distributed = pytest.importorskip("distributed")
 
 _QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 _LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+# As on NFS, a name that was found missing stays missing.
+_LOOKUP_CACHE = """
+import os, posix
+
+missing = set()
+
+def remembering_stat(path, *arguments, **options):
+    if str(path).endswith("bit.h5") and (path in missing or not os.access(path, os.F_OK)):
+        missing.add(path)
+        raise FileNotFoundError(2, "No such file", path)
+    return posix.stat(path, *arguments, **options)
+
+os.stat = remembering_stat
+"""
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +42,9 @@ def address():
 def start_workers(address):
     workers = []
 
-    def start_some(count, **options):
+    def start_some(count, *arguments, **options):
         command = (sys.executable, "-m", "dask", "worker", address, *_LOCAL, "--no-nanny")
+        command += arguments
         workers.extend(start(*command, "--nthreads", 1, **_QUIET, **options) for _ in range(count))
         with distributed.Client(address, timeout=60) as client:
             client.wait_for_workers(count, timeout=60)
@@ -57,6 +72,16 @@ def test_a_worker_may_die_in_mid_build(address, start_workers, tmp_path, coarse_
     result = finish(build)
     assert (result.status, len(digests(tmp_path))) == (0, 10), result.err
     assert digests(tmp_path).items() <= digests(coarse_folder).items()
+    assert ewn("verify", "--tables", tmp_path).status == 0
+
+
+def test_a_worker_never_looks_for_a_table_too_early(address, start_workers, tmp_path):
+    (tmp_path / "lookup_cache.py").write_text(_LOOKUP_CACHE)
+    start_workers(1, "--preload", tmp_path / "lookup_cache.py")
+    build = ("build", "--board", 3, "--scheduler", address, "--tables", tmp_path, "--json")
+    assert ewn(*build, "--stones", 3).json["built"] == ["1v1", "1v2", "2v1"]
+    (tmp_path / "ewn-3x3-2v1-16bit.h5").unlink()  # Its twin is finished.
+    assert ewn(*build, "--stones", 4).json["built"] == ["2v1", "1v3", "3v1", "2v2"]
     assert ewn("verify", "--tables", tmp_path).status == 0
 
 

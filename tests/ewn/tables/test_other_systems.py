@@ -4,17 +4,20 @@ import os
 import string
 import subprocess
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 
 from mustwin.core import files
+from mustwin.ewn.tables.build import cluster_worker
 from mustwin.ewn.tables.build.cluster import large_page_complaints
 from mustwin.ewn.tables.index import table_index
 from mustwin.ewn.tables.index.layout import layout_of
 from mustwin.ewn.tables.spec import Spec
-from support import damage_every_slab, ewn, table_path, windows_only
+from support import ROOT, damage_every_slab, ewn, table_path, windows_only
 
 
 @windows_only
@@ -68,3 +71,29 @@ def test_large_pages_are_refused_only_where_several_hosts_write():
     assert large_page_complaints({"tcp://one:1": 16384, "tcp://one:2": 16384}) == []
     (line,) = large_page_complaints({"tcp://one:1": 4096, "tcp://two:1": 16384})
     assert line.startswith("The worker tcp://two:1 has pages of 16 kB")
+
+
+def test_a_worker_waits_for_a_table_that_nfs_remembers_as_missing(small_folder, monkeypatch):
+    path, stat, refusals = table_path(small_folder, "1v1"), Path.stat, [1, 2]
+
+    def stat_from_cache(self, **options):
+        if self == path and refusals and refusals.pop():
+            raise FileNotFoundError(2, "No such file")
+        return stat(self, **options)
+
+    monkeypatch.setattr(Path, "stat", stat_from_cache)
+    monkeypatch.setattr(cluster_worker, "_SECONDS_BETWEEN_LOOKS", 0)
+    assert cluster_worker._finished_table(small_folder, Spec(5, 1, 1, 16)).path == path
+
+
+@pytest.mark.parametrize(("machine", "takes_newer"), [("x86_64", False), ("arm64", True)])
+def test_a_mac_is_asked_for_a_numba_that_has_a_wheel_for_it(machine, takes_newer):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    limits = [
+        each.specifier
+        for each in map(Requirement, project["dependencies"])
+        if each.name == "numba" and (not each.marker or each.marker.evaluate(mac))
+    ]
+    takes = [all(version in limit for limit in limits) for version in ("0.62.1", "0.63.0")]
+    assert takes == [True, takes_newer]

@@ -22,7 +22,7 @@ from mustwin.core.errors import BadInputError, ConnectionFailedError, MustwinErr
 from mustwin.core.files import remove, storage_errors
 from mustwin.core.hdf5 import PAGE
 from mustwin.core.progress import say
-from mustwin.ewn.tables.build.cluster_worker import code_version, release, solve_slabs
+from mustwin.ewn.tables.build.cluster_worker import Twin, code_version, release, solve_slabs
 from mustwin.ewn.tables.build.plan import read_only_once
 from mustwin.ewn.tables.spec import Spec
 from mustwin.ewn.tables.storage.writer import TableWriter
@@ -105,9 +105,10 @@ class Cluster:
             is_over.set()
 
     def _run_together(self, writers: list[TableWriter], on_entries: Callable[[int], None]) -> None:
+        specs = {writer.layout.spec for writer in writers}
         for level in sorted({n for writer in writers for n in writer.layout.levels}, reverse=True):
             for wave in self._waves(writers, level):
-                calls = [self._task(writer.layout.spec, numbers) for writer, numbers in wave]
+                calls = [self._task(writer.layout.spec, numbers, specs) for writer, numbers in wave]
                 results = interruptibly(functools.partial(self._client.gather, calls))
                 for (writer, numbers), checksums in zip(wave, results, strict=True):
                     writer.note(checksums)
@@ -116,10 +117,10 @@ class Cluster:
         for writer in writers:
             writer.publish()
 
-    def _task(self, spec: Spec, numbers: list[int]) -> Any:
-        drops_levels = spec.twin in self._passing
+    def _task(self, spec: Spec, numbers: list[int], unfinished: set[Spec]) -> Any:
+        twin = Twin(spec.twin not in unfinished, spec.twin in self._passing)
         return self._client.submit(
-            solve_slabs, self._build, str(self._folder), spec, numbers, drops_levels, pure=False
+            solve_slabs, self._build, str(self._folder), spec, numbers, twin, pure=False
         )
 
     def _waves(

@@ -4,14 +4,17 @@ import contextlib
 import functools
 import hashlib
 import threading
+import time
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.ewn.tables.build.retrograde import SlabSolver
 from mustwin.ewn.tables.build.successors import transitions_for
+from mustwin.ewn.tables.folder import file_names
 from mustwin.ewn.tables.index.layout import USUAL_SLABS_A_RUN, layout_of
 from mustwin.ewn.tables.index.table_index import TableIndex
 from mustwin.ewn.tables.spec import Spec
@@ -19,6 +22,14 @@ from mustwin.ewn.tables.storage.reader import TableFile
 from mustwin.ewn.tables.storage.writer import Checksums, TableWriter
 
 _BUILDER = ("core/*.py", "ewn/rules/*.py", "ewn/tables/**/*.py")
+_MOST_SECONDS_UNSEEN, _SECONDS_BETWEEN_LOOKS = 65, 0.2  # NFS remembers for up to a minute.
+
+
+class Twin(NamedTuple):
+    """The worker is told, because NFS would remember that it had found the name missing."""
+
+    is_finished: bool  # As a resumed build may find it.
+    drops_levels: bool
 
 
 @functools.cache
@@ -30,13 +41,23 @@ def code_version() -> str:
     return f"{metadata.version('mustwin')}+{hashlib.sha256(sources).hexdigest()[:8]}"
 
 
+def _finished_table(folder: Path, spec: Spec) -> TableFile:
+    """Another program on this host may have looked for it too early."""
+    deadline = time.monotonic() + _MOST_SECONDS_UNSEEN
+    while not (folder / spec.file_name).exists() and time.monotonic() < deadline:
+        if spec.file_name not in file_names(folder):  # Listing also makes NFS look again.
+            break
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return TableFile(folder, spec)
+
+
 class _Solving:
     """One thread's maps for one table."""
 
     def __init__(self, folder: Path, spec: Spec) -> None:
         self.index = TableIndex(spec.board)
         for smaller in spec.after_captures:
-            table = TableFile(folder, smaller)
+            table = _finished_table(folder, smaller)
             self.index.attach(table.layout, table.values, table.checked)
         self.solver = SlabSolver(
             self.index, transitions_for(spec.board, max(spec.mover, spec.waiter))
@@ -44,19 +65,19 @@ class _Solving:
         self.folder, self.twin, self.level = folder, spec.twin, -1
         self._values: NDArray[np.uint8] | None = None
 
-    def see_down_to(self, level: int, drops_levels: bool) -> None:
+    def see_down_to(self, level: int, twin: Twin) -> None:
         if level == self.level:
             return
         layout = layout_of(self.twin)
-        # A resumed build may find one twin already finished.
-        is_finished = (self.folder / self.twin.file_name).exists()
         writer = TableWriter(self.folder, layout)
-        values = TableFile(self.folder, self.twin).values if is_finished else writer.map()
+        values = (
+            _finished_table(self.folder, self.twin).values if twin.is_finished else writer.map()
+        )
         # Mapping anew makes a network filesystem look again. The old map keeps its pages.
         if self._values is None:
             self._values = values
             self.index.attach(layout, values)
-        if drops_levels and not is_finished:
+        if twin.drops_levels and not twin.is_finished:
             with contextlib.closing(writer):
                 writer.open()
                 writer.drop_from_cache(range(layout.bytes_above_window(level)), self._values)
@@ -66,16 +87,14 @@ class _Solving:
 _solving: dict[tuple[str, int, Spec], _Solving] = {}
 
 
-def solve_slabs(
-    build: str, folder: str, spec: Spec, numbers: list[int], drops_levels: bool
-) -> Checksums:
+def solve_slabs(build: str, folder: str, spec: Spec, numbers: list[int], twin: Twin) -> Checksums:
     """Solves, writes and flushes slabs of one level."""
     key, layout = (build, threading.get_ident(), spec), layout_of(spec)
     if any(other != build for other, _, _ in list(_solving)):
         release()
     solving = _solving.get(key) or _solving.setdefault(key, _Solving(Path(folder), spec))
     level = layout.slab(numbers[0]).level
-    solving.see_down_to(level, drops_levels)
+    solving.see_down_to(level, twin)
     writer = TableWriter(Path(folder), layout)
     checksums: Checksums = {}
     with contextlib.closing(writer):
