@@ -125,3 +125,22 @@ def test_samples_hold_what_probes_give(tmp_path):
     np.testing.assert_array_equal(numbers[:, 1:], arrays["move_values"].reshape(-1, 18))
     answers = ewn("probe", "--json", "--file", tmp_path / "rows.CSV").objects
     assert [a["value"] for a in answers] == numbers[:, 0].tolist() == arrays["values"].tolist()
+
+
+def test_verify_names_each_missing_table_that_others_need(small_folder):
+    for material in ("1v1", "1v2"):
+        (small_folder / f"ewn-5x5-{material}-16bit.h5").unlink()
+    result = ewn("verify", "--tables", small_folder)
+    assert (result.status, "1 of 3 tables" in result.out) == (1, True)
+    assert result.err.count("is missing, and other tables need it. Build it with: ewn build") == 2
+    ewn("build", "--stones", 2, "--bits", 32, "--tables", small_folder)  # It answers as well.
+    faults = ewn("verify", "--json", "--tables", small_folder).json["faults"]
+    assert [fault["file"] for fault in faults] == ["ewn-5x5-1v2-16bit.h5"]
+
+
+def test_a_dry_run_names_the_disk_speed_that_its_time_needs():
+    words = ("build", "--stones", 6, "--jobs", 64, "--dry-run")
+    plan = ewn(*words, "--json").json
+    writing = plan["disk_bytes"] / plan["disk_bytes_per_second"]
+    assert plan["seconds"] == pytest.approx(writing + 1.5)
+    assert "if the disk writes 4 GB a second" in ewn(*words).out

@@ -84,7 +84,7 @@ def _report_plan(plan: "Plan", as_json: bool) -> None:
     if as_json:
         figures = (
             *("entries", "disk_bytes", "free_disk_bytes", "memory_bytes", "window_bytes"),
-            *("total_memory_bytes", "seconds", "jobs", "obstacle"),
+            *("total_memory_bytes", "seconds", "disk_bytes_per_second", "jobs", "obstacle"),
         )
         report = {name: getattr(plan, name) for name in figures}
         print_json({"folder": str(plan.folder), "missing": materials, **report})
@@ -96,16 +96,17 @@ def _report_plan(plan: "Plan", as_json: bool) -> None:
         f"{size_text(plan.memory_bytes)}, and {size_text(plan.window_bytes)} of file cache for "
         f"full speed, of {size_text(plan.total_memory_bytes)}"
     )
+    time = (
+        f"about {duration_text(plan.seconds)} on {counted(plan.jobs, 'core')} (estimated), "
+        f"if the disk writes {size_text(plan.disk_bytes_per_second)} a second"
+    )
     rows = [
         ("Folder", str(plan.folder)),
         ("To build", " ".join(materials)),
         ("Entries", f"{plan.entries:,}"),
         ("Disk", f"{size_text(plan.disk_bytes)}, of {size_text(plan.free_disk_bytes)} free"),
         ("Memory", memory),
-        (
-            "Time",
-            f"about {duration_text(plan.seconds)} on {counted(plan.jobs, 'core')} (estimated)",
-        ),
+        ("Time", time),
     ]
     print(columns(rows, "<<"))
     print(_OBSTACLES[plan.obstacle])

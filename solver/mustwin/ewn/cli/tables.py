@@ -14,12 +14,13 @@ from mustwin.core.threads import all_cores
 from mustwin.ewn.cli.options import Folder
 from mustwin.ewn.tables.folder import (
     OPENING_FILES,
+    build_command,
     command,
     file_names,
     folder_or_default,
     specs_in,
 )
-from mustwin.ewn.tables.spec import Spec
+from mustwin.ewn.tables.spec import Spec, missing_dependencies
 
 if TYPE_CHECKING:
     from mustwin.ewn.tables.storage.reader import TableFile
@@ -79,14 +80,23 @@ def verify(
     }
     if deep or samples:
         _recheck(survey, reports, samples or _DEFAULT_SAMPLES, seed)
+    missing = missing_dependencies(specs)
+    survey.faults.update({spec: _needed(folder, spec) for spec in missing})
     passed = {spec: report for spec, report in reports.items() if spec not in survey.faults}
     if as_json:
         _print_survey(folder, survey, list(passed.values()))
     else:
         for spec, report in passed.items():
             print(f"{spec.file_name}: {_verdict(report)}")
-        print(f"{len(passed)} of {counted(len(specs), 'table')} in {folder} passed.")
+        print(f"{len(passed)} of {counted(len(specs) + len(missing), 'table')} in {folder} passed.")
     _fail_on_faults(survey)
+
+
+def _needed(folder: Path, spec: Spec) -> MissingTableError:
+    return MissingTableError(
+        f"{folder / spec.file_name} is missing, and other tables need it. "
+        f"Build it with: {build_command(folder, spec)}"
+    )
 
 
 def _recheck(

@@ -134,5 +134,11 @@ def with_dependencies(wanted: list[Spec]) -> list[Spec]:
     return in_order(found)
 
 
+def missing_dependencies(present: list[Spec]) -> list[Spec]:
+    """Tables that moves lead to, and that are there in neither precision."""
+    materials = {spec[:3] for spec in present}
+    return [spec for spec in with_dependencies(present) if spec[:3] not in materials]
+
+
 def in_order(specs: set[Spec]) -> list[Spec]:
     return sorted(specs, key=lambda spec: spec.order)

@@ -61,11 +61,17 @@ class Plan:
         return system_memory().total
 
     @property
-    def seconds(self) -> float:
-        rate = min(
+    def disk_bytes_per_second(self) -> float:
+        """What `seconds` asks of the disk. More cores are taken to come with faster disks."""
+        return min(
             self.jobs * _BYTES_PER_CPU_SECOND, _DISK_BYTES_PER_SECOND * max(self.jobs / 8, 1)
         )
-        return _START_SECONDS + self.disk_bytes / rate if self.missing else 0.0
+
+    @property
+    def seconds(self) -> float:
+        return (
+            _START_SECONDS + self.disk_bytes / self.disk_bytes_per_second if self.missing else 0.0
+        )
 
     @property
     def obstacle(self) -> Literal["disk", "memory", "time"] | None:
