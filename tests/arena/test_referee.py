@@ -1,6 +1,5 @@
 """The arena with a game that is not EWN."""
 
-import random
 import time
 from itertools import combinations
 
@@ -10,9 +9,9 @@ import pytest
 from mustwin.arena import workers
 from mustwin.arena.clock import TimeControl
 from mustwin.arena.pairing import Conditions, Entrant
-from mustwin.arena.referee import Forfeit, Outcome, referee
+from mustwin.arena.referee import MOST_LUCK, Forfeit, Outcome, referee
 from mustwin.arena.runner import Runner
-from mustwin.arena.statistics import Sprt, Standings, Tally, elo, estimate
+from mustwin.arena.statistics import Standings, Tally, elo, estimate
 from mustwin.arena.tournament import Tournament, bracket, rounds_of
 
 
@@ -129,9 +128,21 @@ def test_subtracting_luck_adds_no_bias_even_with_a_poor_evaluator():
     assert report["players"][0]["sources"].keys() == {"haste"}
 
 
+def test_luck_is_bounded_and_still_adds_no_bias():
+    class Wild(RaceToTen):
+        def values(self, position):
+            return [0, 0, 1]
+
+    games = (referee(Wild(), [Eager(), Timid()], 0, str(n), TimeControl()) for n in range(3000))
+    luck = [game.luck for game in games]
+    assert 0.9 < max(map(abs, luck)) <= MOST_LUCK + 1e-9
+    assert abs(sum(luck) / len(luck)) < 0.03
+
+
 def test_statistics_match_fixed_numbers():
     # Pair means 1, 0.5, 0.5 and 0 have a standard error of 0.2041, and t(3) is 3.182.
-    assert estimate([[1, 1], [1, 0], [0, 1], [0, 0]]) == pytest.approx((0.5, 0.6496), abs=1e-4)
+    # Four pairs may miss a kind that makes up 52.7%, and hypot(0.6496, 0.527 / 2) is 0.7010.
+    assert estimate([[1, 1], [1, 0], [0, 1], [0, 0]]) == pytest.approx((0.5, 0.7010), abs=1e-4)
     assert estimate([[1, 1]] * 100) == pytest.approx((1, 0.0295), abs=1e-4)
     assert estimate([[1]]) == (1, 1)
     assert (elo(0.75), elo(1)) == (pytest.approx(190.85, abs=0.01), None)
@@ -166,17 +177,6 @@ def test_a_tournament_ranks_its_players_and_finds_a_champion():
     assert (report["standings"][0]["name"], report["champion"]) == ("c", "c")
     assert sum(row["points"] for row in report["standings"]) == 100
     assert [tie["round_of"] for tie in report["knockout"]] == [4, 2]
-
-
-@pytest.mark.parametrize(("true_score", "right"), [(0.5, 0), (0.5288, 20)])
-def test_sprt_rarely_accepts_the_wrong_difference(true_score, right):
-    chance, verdicts = random.Random(1), []
-    for _ in range(300):
-        test = Sprt(0, 20)
-        while test.accepted is None:
-            test.add(chance.gauss(true_score, 0.15))
-        verdicts.append(test.accepted == right)
-    assert 0.91 < sum(verdicts) / len(verdicts) < 1
 
 
 def test_level_players_are_ranked_by_their_own_games_and_then_by_entry():

@@ -17,7 +17,8 @@ from mustwin.arena.incidents import Incidents
 from mustwin.arena.pairing import SERIES_GAMES, Conditions, Entrant, MatchKey, Played
 from mustwin.arena.referee import Game, Rules, Turn
 from mustwin.arena.report import Report, match_text, tournament_text
-from mustwin.arena.statistics import Sprt, Tally
+from mustwin.arena.sprt import Sprt
+from mustwin.arena.statistics import Tally
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, Seed, exit_status, print_json
 from mustwin.core.deadline import check_seconds, terminating_like_ctrl_c
 from mustwin.core.errors import BadInputError, MustwinError, StorageError
@@ -109,8 +110,9 @@ class MatchCommand(abc.ABC, Isolation):
         self.forfeits_to_explain -= game.outcome.is_forfeit
         return game.outcome.is_forfeit and self.forfeits_to_explain >= 0
 
-    def match(self, pair: Sequence[Entrant], games: int | None, sprt: Sprt | None = None) -> None:
-        """With None for `games`, it is a best of seven."""
+    def match(self, pair: Sequence[Entrant], games: int | None, elos: tuple[float, float] | None = None) -> None:
+        """With None for `games`, it is a best of seven. `elos` are those of a sequential test."""
+        sprt = Sprt(*elos, self.rules.measures_luck) if elos else None
         tally = Tally([each.name for each in pair], self.rules.measures_luck, sprt)
 
         def play(runner: "Runner") -> None:
@@ -250,7 +252,7 @@ def check_entrants(players: Sequence[object]) -> None:
         raise BadInputError(f"A tournament has 2 to {MOST_ENTRANTS} players.")
 
 
-def read_sprt(text: str | None) -> Sprt | None:
+def read_sprt(text: str | None) -> tuple[float, float] | None:
     if text is None:
         return None
     try:
@@ -261,4 +263,4 @@ def read_sprt(text: str | None) -> Sprt | None:
         raise BadInputError(
             f"--sprt takes a smaller and a larger Elo difference, as in 0,10, not {quoted(text)}."
         ) from None
-    return Sprt(elo0, elo1)
+    return elo0, elo1

@@ -12,6 +12,8 @@ from mustwin.arena.loading import place_of
 from mustwin.arena.players import Player
 from mustwin.core.text import quoted
 
+MOST_LUCK = 1.0  # Either way, in a game. The sequential test needs a bound.
+
 
 class Forfeit(enum.StrEnum):
     ILLEGAL_MOVE = "illegal move"
@@ -113,7 +115,7 @@ def referee(
             rolled = int(dice[seat].random() * len(rolls))
             roll, clock = rolls[rolled], clocks[seat]
             if values := rules.values(position):
-                luck += (values[rolled] - sum(values) / len(values)) * (-1 if seat else 1)
+                luck = _luck_after(luck, [-v if seat else v for v in values], rolled)
             try:
                 turn = ask(rules, players[seat], seat, position, roll, Limit(control[0], clock))
             except (Exception, SystemExit) as error:
@@ -129,6 +131,13 @@ def referee(
         for player in players:
             dismiss(player, "end_game")
     return Game(first_seat, start, turns, position, roll, outcome, luck)
+
+
+def _luck_after(luck: float, values: Sequence[float], rolled: int) -> float:
+    """A roll counts only if no outcome would pass the bound, so the expectation stays zero."""
+    mean = sum(values) / len(values)
+    fits = luck + min(values) - mean >= -MOST_LUCK and luck + max(values) - mean <= MOST_LUCK
+    return luck + values[rolled] - mean if fits else luck
 
 
 def dismiss(player: Player, method: str) -> None:

@@ -1,4 +1,4 @@
-"""What games add up to: a match's score with its 95% interval, its SPRT, and standings.
+"""What games add up to: a match's score with its 95% interval, and standings.
 
 The two games of a pair are not independent, so intervals count pairs.
 """
@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from mustwin.arena.pairing import Played
 from mustwin.arena.referee import Outcome
+from mustwin.arena.sprt import Sprt
 
 _CONFIDENCE = 0.95
-_DECISIVE = math.log(_CONFIDENCE / (1 - _CONFIDENCE))
-_LEAST_PAIRS = 20  # With fewer, the variance is too uncertain for the normal approximation.
 
 
 class Estimate(NamedTuple):
@@ -25,8 +24,9 @@ class Estimate(NamedTuple):
 def estimate(pairs: Sequence[Sequence[float]], rare: float = 0) -> Estimate:
     """The mean of all games. A pair may lack its second game. Other groups work as pairs do.
 
-    `rare` is the size of a figure that may be too rare to show in the spread, such as a blunder's
-    loss. The margin then allows for three, as so many are missed by one sample in twenty.
+    The margin also allows for what is too rare to have shown in the spread, about three times over,
+    as so many are missed by one sample in twenty. That is a figure of size `rare`, such as a
+    blunder's loss, or else a pair that is lost or won outright, as by forfeits.
     """
     from scipy.special import stdtrit  # Slow to import.
 
@@ -35,55 +35,16 @@ def estimate(pairs: Sequence[Sequence[float]], rare: float = 0) -> Estimate:
     if len(pairs) < 2:
         return Estimate(mean, 1.0)
     squares = sum((sum(pair) - mean * len(pair)) ** 2 for pair in pairs)
-    if squares < 1e-20 and not rare:
-        # All pairs were alike, which only bounds how often one may differ.
-        return Estimate(mean, (1 - (1 - _CONFIDENCE) ** (1 / len(pairs))) * max(mean, 1 - mean))
+    unseen_share = 1 - (1 - _CONFIDENCE) ** (1 / len(pairs))
+    unseen = 3 * rare / games if rare else unseen_share * max(mean, 1 - mean)
     spread = math.sqrt(squares * len(pairs) / (len(pairs) - 1)) / games
     margin = spread * float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2))
-    return Estimate(mean, min(math.hypot(margin, 3 * rare / games), 1.0))
+    return Estimate(mean, min(math.hypot(margin, unseen), 1.0))
 
 
 def elo(score: float) -> float | None:
     """The rating difference that predicts a score. None where it would be infinite."""
     return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
-
-
-class Sprt:
-    """A sequential test of an Elo difference of `elo0` against `elo1`, with 5% errors."""
-
-    def __init__(self, elo0: float, elo1: float) -> None:
-        self._elos = elo0, elo1
-        self._scores = [1 / (1 + 10 ** (-difference / 400)) for difference in self._elos]
-        self._pairs, self._sum, self._squares = 0, 0.0, 0.0
-
-    def add(self, pair_score: float) -> None:
-        self._pairs += 1
-        self._sum += pair_score
-        self._squares += pair_score**2
-
-    @property
-    def log_likelihood_ratio(self) -> float:
-        if self._pairs < 2:
-            return 0.0
-        (low, high), mean = self._scores, self._sum / self._pairs
-        # Pairs that are all alike so far may yet differ, about once in as many.
-        variance = max(self._squares / self._pairs - mean**2, 1 / self._pairs**2)
-        return self._pairs * (high - low) * (2 * mean - low - high) / (2 * variance)
-
-    @property
-    def accepted(self) -> float | None:
-        ratio = self.log_likelihood_ratio
-        is_decided = self._pairs >= _LEAST_PAIRS and abs(ratio) >= _DECISIVE
-        return self._elos[ratio > 0] if is_decided else None
-
-    def to_dict(self) -> dict[str, Any]:
-        elo0, elo1 = self._elos
-        return {
-            "elo0": elo0,
-            "elo1": elo1,
-            "llr": self.log_likelihood_ratio,
-            "accepted": self.accepted,
-        }
 
 
 @dataclass
@@ -117,6 +78,7 @@ class Tally:
         self._scores: dict[int, list[float]] = defaultdict(list)
         self._adjusted: dict[int, list[float]] = defaultdict(list)
         self._reasons: Counter[str] = Counter()
+        self._pairs_tested = 0
 
     @property
     def wins(self) -> list[int]:
@@ -128,8 +90,10 @@ class Tally:
         self.games, self.points = self.games + 1, self.points + played.score
         self._scores[pair].append(played.score)
         self._adjusted[pair].append(played.score - game.luck * (-1 if swapped else 1))
-        if self.sprt and len(self._adjusted[pair]) == 2:
-            self.sprt.add(sum(self._adjusted[pair]) / 2)
+        # By number, since the games that workers finish first are no fair sample.
+        while self.sprt and len(scores := self._adjusted.get(self._pairs_tested, ())) == 2:
+            self.sprt.add(sum(scores) / 2)
+            self._pairs_tested += 1
         self._reasons[str(game.outcome.reason)] += 1
         if winner is not None:
             seated[winner].wins += 1
