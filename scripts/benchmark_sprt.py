@@ -8,7 +8,6 @@ import random
 from collections.abc import Iterator
 
 from measuring import Targets
-
 from mustwin.arena.sprt import Sprt
 from mustwin.arena.statistics import estimate
 
@@ -20,7 +19,9 @@ _FORFEITS = (0.0, *(sign * rate for rate in (0.01, 0.02, 0.04, 0.1) for sign in 
 _MOST_PERCENT = 6.8
 
 
-def pairs(chance: random.Random, elo: float, forfeits: float, has_luck: bool) -> Iterator[list[float]]:
+def pairs(
+    chance: random.Random, elo: float, forfeits: float, has_luck: bool
+) -> Iterator[list[float]]:
     """Their mean is that of `elo`. Negative `forfeits` are the second player's."""
     rate, by_forfeit = abs(forfeits), float(forfeits < 0)
     otherwise = (1 / (1 + 10 ** (-elo / 400)) - rate * by_forfeit) / (1 - rate)
@@ -60,7 +61,9 @@ def main() -> None:
         misses.append(sum(abs(mean - 0.5) > margin for mean, margin in intervals) / _MATCHES)
         print(f"{row}{misses[-1]:22.1%}", flush=True)
     targets.at_most("Wrong verdicts in the worst case, percent", 100 * max(errors), _MOST_PERCENT)
-    targets.at_most("Missing intervals in the worst case, percent", 100 * max(misses), _MOST_PERCENT)
+    targets.at_most(
+        "Missing intervals in the worst case, percent", 100 * max(misses), _MOST_PERCENT
+    )
     targets.exit()
 
 

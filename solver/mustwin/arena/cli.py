@@ -68,6 +68,7 @@ class MatchCommand(abc.ABC, Isolation):
         self.is_seeded = self.seed is not None
         self.seed = self.seed if self.is_seeded else drawn_seed()
         self._games = self._status = 0
+        self._has_failed_to_save = False
         self._held: Tournament | None = None
         self._advance: Callable[[int], None] | None = None
         self.rules: Rules
@@ -110,7 +111,9 @@ class MatchCommand(abc.ABC, Isolation):
         self.forfeits_to_explain -= game.outcome.is_forfeit
         return game.outcome.is_forfeit and self.forfeits_to_explain >= 0
 
-    def match(self, pair: Sequence[Entrant], games: int | None, elos: tuple[float, float] | None = None) -> None:
+    def match(
+        self, pair: Sequence[Entrant], games: int | None, elos: tuple[float, float] | None = None
+    ) -> None:
         """With None for `games`, it is a best of seven. `elos` are those of a sequential test."""
         sprt = Sprt(*elos, self.rules.measures_luck) if elos else None
         tally = Tally([each.name for each in pair], self.rules.measures_luck, sprt)
@@ -200,28 +203,50 @@ class MatchCommand(abc.ABC, Isolation):
             self._status = exit_status(error)
             say(str(error))
         self.show_end(ending)
+        self._catch_up()
 
     def _save(self, key: MatchKey, played: Played) -> None:
-        archive, record = self.archive, None
-        if archive:
+        """A record waits for its line in the journal, or a resumed run would add a second."""
+        file = None
+        if self.archive:
             record = self.record_of(played.seated(key.names), played.game)
-        if self.journal is not None:
-            file = (archive.next_path(record).name, record.content) if archive and record else None
-            with self.playing_on():
+            file = self.archive.add(record), record.content
+        with self.playing_on():
+            if self.journal:
                 self.journal.add_game(key, played, file)
-        if archive and record:
-            with self.playing_on():
-                archive.save(record)
+            if self.archive:
+                self.archive.catch_up()
 
     @contextlib.contextmanager
     def playing_on(self) -> Iterator[None]:
-        """The games matter more than their files."""
+        """The games matter more than their files, which catch up when they can."""
         try:
             yield
         except StorageError as error:
-            if self._status != exit_status(error):
-                say(f"{error} Playing on, though records may be missing.")
-            self._status = exit_status(error)
+            if not self._has_failed_to_save:
+                say(f"{error} Playing on, and trying again after each game.")
+            self._has_failed_to_save = True
+
+    @contextlib.contextmanager
+    def last_try(self) -> Iterator[None]:
+        """A file that cannot be written fails the run, but does not hold up the others."""
+        try:
+            yield
+        except StorageError as error:
+            say(str(error))
+            self._status = self._status or exit_status(error)
+
+    def _catch_up(self) -> None:
+        is_journal_whole = False
+        with self.last_try():
+            if self.journal:
+                self.journal.catch_up()
+            is_journal_whole = True
+        with self.last_try():
+            if self.archive and is_journal_whole:
+                self.archive.catch_up()
+            elif self.archive and (folder := self.archive.catch_up_in("not-in-journal")):
+                say(f"The last records are in {folder}. --resume would play those games again.")
 
     def _report(self, figures: Callable[[], Report], text: Callable[[Report], str]) -> None:
         if self._games and (report := figures()):
@@ -232,7 +257,8 @@ class MatchCommand(abc.ABC, Isolation):
             else:
                 print(text(report) + (f"\n\nThe records are in {folder}." if folder else ""))
             if self.archive and "standings" in report:
-                self._save_standings(self.archive, report["standings"])
+                with self.last_try():
+                    self._save_standings(self.archive, report["standings"])
         raise Exit(self._status)
 
     def _save_standings(self, archive: Archive, standings: list[Report]) -> None:

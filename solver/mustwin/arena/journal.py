@@ -1,6 +1,8 @@
 """A tournament's settings and results so far, a line of JSON each, so that it can be resumed.
 
 A game's line comes before its record, and holds it. So a kill between the two loses neither.
+Since version 2, the settings have each player's fingerprint. Later settings with another one annul
+that player's games and grade, and the knockout, whose seeding depended on them.
 """
 
 import base64
@@ -10,17 +12,17 @@ import itertools
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from mustwin.arena.pairing import MatchKey, Played
 from mustwin.arena.referee import Forfeit, Game, Outcome, Turn
-from mustwin.core.errors import BadInputError, NewerFormatError, StorageError
+from mustwin.core.errors import BadInputError, NewerFormatError
 from mustwin.core.files import create_new, remove, storage_errors
 from mustwin.core.locks import only_holder
 
-_FORMAT, _VERSION = "mustwin tournament", 1
+_FORMAT, _VERSION = "mustwin tournament", 2
 _NAME = re.compile(r"tournament(?:-([0-9]+))?\.jsonl")
 
 
@@ -30,9 +32,10 @@ class Journal:
         self.settings: dict[str, Any] | None = None  # None until a tournament has begun in it.
         self.games: dict[MatchKey, list[Played]] = defaultdict(list)  # Those of earlier runs.
         self.notes: list[dict[str, Any]] = []
-        self._last_record: tuple[str, bytes] | None = None
+        self._records: list[tuple[MatchKey, str, bytes]] = []
         self._standings: list[list[str]] = []
         self._file: BinaryIO | None = None
+        self._unwritten = bytearray()
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
@@ -55,9 +58,18 @@ class Journal:
         """Of those who played in earlier runs."""
         return {name for key in self.games for name in key.names}
 
+    def changed(self, fingerprints: Mapping[str, str]) -> set[str]:
+        """Who has been edited, or is newly present. A journal of version 1 cannot tell."""
+        before = (self.settings or {}).get("fingerprints", fingerprints)
+        return {name for name, each in fingerprints.items() if before.get(name) != each}
+
+    def files_annulled_by(self, changed: set[str]) -> list[str]:
+        records = [name for key, name, _ in self._records if _is_annulled(key, changed)]
+        return records and records + [name for name, _ in self._standings]
+
     def set_settings(self, settings: dict[str, Any]) -> None:
         """They are the first line, and later ones replace them."""
-        self.settings = settings
+        self._take_settings(settings)
         self._write({"format": _FORMAT, "version": _VERSION, "settings": settings})
 
     def add_game(self, key: MatchKey, played: Played, record: tuple[str, bytes] | None) -> None:
@@ -80,13 +92,13 @@ class Journal:
     def add_note(self, note: dict[str, Any]) -> None:
         self._write({"note": note})
 
-    def restore_last_record(self, folder: Path) -> None:
-        """Unless it is whole, or has been edited since."""
-        if self._last_record:
-            path, content = folder / Path(self._last_record[0]).name, self._last_record[1]
-            with storage_errors("write", path):
-                if not path.exists() or content[:-1].startswith(path.read_bytes()):
-                    path.write_bytes(content)
+    def restore_last_records(self, folder: Path) -> None:
+        """Back to one that is whole, or has been edited since."""
+        for _, name, content in reversed(self._records):
+            with storage_errors("write", path := folder / Path(name).name):
+                if path.exists() and not content[:-1].startswith(path.read_bytes()):
+                    return
+                path.write_bytes(content)
 
     def add_standings(self, path: Path) -> None:
         self._write({"standings": [path.name, _digest(path)]})
@@ -98,15 +110,16 @@ class Journal:
                 if _digest(path := folder / Path(name).name) == digest:
                     path.unlink()
 
+    def catch_up(self) -> None:
+        """It goes on from the very byte where a write failed, so only the last line can be torn."""
+        assert self._file
+        with storage_errors("write to", self.path):
+            while self._unwritten:
+                del self._unwritten[: self._file.write(self._unwritten)]
+
     def _write(self, line: dict[str, Any]) -> None:
-        """After a failure nothing more is written, so only the last line can be torn."""
-        file, self._file = self._file, None
-        if file:
-            data = f"{json.dumps(line, separators=(',', ':'))}\n".encode()
-            with storage_errors("write to", self.path):
-                if file.write(data) != len(data):
-                    raise StorageError(f"Cannot write to {self.path}: the disk is full.")
-            self._file = file
+        self._unwritten += f"{json.dumps(line, separators=(',', ':'))}\n".encode()
+        self.catch_up()
 
     def _read(self, file: BinaryIO) -> None:
         size = 0
@@ -130,16 +143,27 @@ class Journal:
                 raise ValueError
             if line["version"] > _VERSION:
                 raise NewerFormatError(f"{self.path} is from a later release. Upgrade mustwin.")
-            self.settings = line["settings"]
+            self._take_settings(line["settings"])
         elif "standings" in line:
             self._standings.append(line["standings"])
         elif "note" in line:
             self.notes.append(line["note"])
         else:
             first, second, label = line["match"]
-            self.games[MatchKey((first, second), label)].append(_played(line))
-            record = line["record"]
-            self._last_record = record and (record[0], base64.b64decode(record[1]))
+            self.games[key := MatchKey((first, second), label)].append(_played(line))
+            if record := line["record"]:
+                self._records.append((key, record[0], base64.b64decode(record[1])))
+
+    def _take_settings(self, settings: dict[str, Any]) -> None:
+        changed, self.settings = self.changed(settings.get("fingerprints", {})), settings
+        for key in [key for key in self.games if _is_annulled(key, changed)]:
+            del self.games[key]
+        self._records = [each for each in self._records if not _is_annulled(each[0], changed)]
+        self.notes = [note for note in self.notes if note["name"] not in changed]
+
+
+def _is_annulled(key: MatchKey, changed: set[str]) -> bool:
+    return bool(changed) and (key.is_knockout or not changed.isdisjoint(key.names))
 
 
 def _digest(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Who plays whom, and how the games of a match follow from its seed."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -33,6 +34,11 @@ class Entrant:
 class MatchKey(NamedTuple):
     names: tuple[str, ...]
     label: str  # Added to the seed.
+
+    @property
+    def is_knockout(self) -> bool:
+        """Such a label has the pair's numbers, and then the round."""
+        return bool(re.fullmatch(r" \(\d+, \d+\) \d+", self.label))
 
 
 class Task(NamedTuple):

@@ -1,5 +1,6 @@
 """A class's tournament: the roster, baselines, resuming and the report."""
 
+import errno
 import json
 import re
 import shutil
@@ -8,10 +9,15 @@ import time
 from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from bots import FIRST, bot, once, roster
+from bots import bot, once, roster
+from mustwin.arena.entries import entries_of
+from mustwin.arena.fingerprint import fingerprint
+from mustwin.arena.journal import Journal
+from mustwin.core.errors import StorageError
 from mustwin.ewn.web.feed import read_feeds, state_folder
 from support import EWN, command_text, ewn, finish, start
 
@@ -155,6 +161,77 @@ def test_a_player_that_is_mended_joins_a_resumed_tournament():
     assert (refused.status, "has played" in refused.err) == (2, True)
 
 
+def test_the_games_of_an_edited_player_are_played_again():
+    player = bot("bot.py", "return position.legal_moves(die)[helper.PICK]", "import helper")
+    Path("helper.py").write_text("PICK = 0")
+    command = ("tournament", f"{player},name=Ann", "greedy", "random", "--games", 4, "--seed", 1)
+    command += ("--knockout", 2, "--report", "a.html", "--positions", 6, *QUICK)
+    first = ewn(*command, "--resume", "out").json
+    earlier = records_in("out")
+    Path("helper.py").write_text("PICK = -1")
+    resumed, fresh = ewn(*command, "--resume", "out"), ewn(*command, "--resume", "fresh").json
+    assert "'Ann' has changed since it played" in resumed.err
+    assert "Resuming after 4 games" in resumed.err
+    assert results_of(resumed.json) == results_of(fresh) != results_of(first)
+    losses = [report["grades"][0]["loss"] for report in (resumed.json, fresh, first)]
+    assert losses[0] == losses[1] != losses[2]
+    assert records_in("out") == records_in("fresh")
+    assert (earlier - records_in("out/replaced")).total() == 4
+    again = ewn(*command, "--resume", "out")
+    assert (results_of(again.json), "changed" in again.err) == (results_of(fresh), False)
+    assert records_in("out") == records_in("fresh")
+
+
+@pytest.mark.parametrize("player", ["ann/bot.py", "python:class=ann.bot:Bot", "engine"])
+def test_a_fingerprint_follows_code_and_weights_but_not_logs_or_neighbours(player):
+    if player == "engine":
+        player = f"engine:command={command_text(sys.executable)} ann/bot.py"
+    bot("ann/bot.py", "from shared import late", above="FILES = 'net.npz', 'log.txt'")
+    Path("shared").mkdir()
+    Path("shared/late.py").write_text("from . import deep\n")
+    (entry,) = entries_of([player])
+
+    def is_noticed(name):
+        before = fingerprint(entry)
+        with Path(name).open("a") as file:
+            file.write("# more\n")
+        return fingerprint(entry) != before
+
+    assert all(map(is_noticed, ("ann/bot.py", "ann/net.npz", "shared/late.py", "shared/deep.py")))
+    assert not any(map(is_noticed, ("ann/log.txt", "ann/other.py")))
+
+
+@pytest.mark.parametrize(("failing", "status"), [(range(3, 6), 0), (range(3, 999), 1)])
+def test_a_journal_catches_up_after_a_full_disk_and_no_record_is_doubled(failing, status):
+    command = ("tournament", "greedy", "random", "--games", 8, "--seed", 1, *QUICK, "--resume")
+    whole, read, writes = ewn(*command, "whole").json, Journal._read, iter(range(999))
+
+    def read_and_fill_up(journal, file):
+        def write(data):
+            if (number := next(writes)) in failing[1:]:
+                raise OSError(errno.ENOSPC, "")
+            return file.write(data[:9] if number == failing[0] else data)
+
+        read(journal, file)
+        journal._file = mock.Mock(write=write)
+
+    with mock.patch.object(Journal, "_read", read_and_fill_up):
+        result = ewn(*command, "out")
+    assert (result.status, result.err.count("Playing on")) == (status, 1)
+    assert records_in("out") + records_in("out/not-in-journal") == records_in("whole")
+    resumed = ewn(*command, "out")
+    assert f"Resuming after {2 if status else 8} games" in resumed.err
+    assert (results_of(resumed.json), records_in("out")) == (results_of(whole), records_in("whole"))
+
+
+def test_records_that_could_not_be_written_come_back_from_the_journal():
+    command = ("tournament", "greedy", "random", "--games", 4, "--seed", 1, *QUICK, "--resume")
+    with mock.patch("mustwin.arena.archive.create_new", side_effect=StorageError("Full.")):
+        assert ewn(*command, "out").status == 1
+    ewn(*command, "out"), ewn(*command, "whole")
+    assert (records_in("out"), records_in("out").total()) == (records_in("whole"), 4)
+
+
 def test_a_rosters_row_can_be_corrected_until_its_player_has_played():
     bot("ann/bot.py")
 
@@ -217,8 +294,9 @@ def test_the_report_has_everything_and_keeps_users_text_as_text():
     for part in (f"{MARKUP}\n", "ZeroDivisionError", "last words", "nothing_like_it", "player '?'"):
         assert part in page.text
     # A finished tournament gives its report again, from its folder alone.
-    bot("ann/bot.py", f"os._exit(1)\n{FIRST}")
+    Path("ann/bot.py.done").unlink()  # So it would crash once more, if it were asked.
     ewn("tournament", "--resume", "out", "--report", "again.html", "--jobs", 1)
+    assert not Path("ann/bot.py.done").exists()
     again = Page("again.html")
     assert sorted(again.rows) == sorted(page.rows)
     assert (f"{MARKUP}\n" in again.text, "last words" in again.text) == (True, True)

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from mustwin.arena import cli as arena
 from mustwin.arena.entries import CLASS_MOVE_SECONDS, Entry, entries_of, with_distinct_names
+from mustwin.arena.fingerprint import fingerprint
 from mustwin.arena.journal import Journal, last_journal, new_journal
 from mustwin.arena.report import Report
 from mustwin.core.cli import Force
@@ -79,6 +80,7 @@ class _EwnTournament(EwnMatches):
             if self.resume:
                 self._take_over(stack.enter_context(self._opened(last_journal(self.resume))))
             self._check()
+            self._fingerprints = {entry.name: fingerprint(entry) for entry in self._entries}
             self.archive = self.open_archive()
             if self.archive and not self.resume:
                 stack.enter_context(self._opened(new_journal(self.archive.folder)))
@@ -172,21 +174,36 @@ class _EwnTournament(EwnMatches):
         journal, entries = self.journal, [each._asdict() for each in self._entries]
         if journal is None:
             return
+        fingerprints = {each.name: self._fingerprints[each.name] for each in runner.present}
+        is_resumed = journal.settings is not None
         if journal.settings is None:
             settings = {key: getattr(self, key) for key in _FIXED | _FREE}
             settings["report"] = self.report and str(self.report.absolute())
             is_elsewhere = self.records and self.resume and self.records != self.resume
             settings["records"] = str(Path(self.records or "").absolute()) if is_elsewhere else None
         else:
-            self._recall(journal, runner)
+            if lost := journal.names & set(runner.not_loaded):
+                raise BadInputError(
+                    f"{quoted(min(lost))} has played, so must load for this to go on."
+                )
+            self._set_aside_games(journal, journal.changed(fingerprints))
             settings = journal.settings
-        if (settings := settings | {"entries": entries}) != journal.settings:
+        settings = settings | {"entries": entries, "fingerprints": fingerprints}
+        if settings != journal.settings:
             with self.playing_on():
                 journal.set_settings(settings)
+        if is_resumed:
+            self._recall(journal, runner)
+
+    def _set_aside_games(self, journal: Journal, changed: set[str]) -> None:
+        for name in sorted(changed & journal.names):
+            say(f"{quoted(name, 200)} has changed since it played, so its games are played again.")
+        if self.archive:
+            journal.restore_last_records(self.archive.folder)
+            if folder := self.archive.set_aside(journal.files_annulled_by(changed), "replaced"):
+                say(f"The records that no longer count are in {folder}.")
 
     def _recall(self, journal: Journal, runner: "Runner") -> None:
-        if lost := journal.names & set(runner.not_loaded):
-            raise BadInputError(f"{quoted(min(lost))} has played, so must load for this to go on.")
         runner.earlier, count = journal.games, sum(map(len, journal.games.values()))
         for key, games in journal.games.items():
             for played in games:
@@ -199,7 +216,6 @@ class _EwnTournament(EwnMatches):
                 self.incidents.add_output(note["name"], note["output"], is_shown=False)
         if self.archive:
             self.archive.count = count
-            journal.restore_last_record(self.archive.folder)
         say(f"Resuming after {counted(count, 'game')}.")
 
     def after_games(self, runner: "Runner") -> None:
@@ -232,7 +248,7 @@ class _EwnTournament(EwnMatches):
         report = report | {"grades": [{"name": name} | self._grades[name] for name in graded]}
         settings = {key: getattr(self, key) for key in _FIXED} | {"is_whole": not self.is_cut_short}
         page = class_report(report, self._entries, self.incidents, settings)
-        with self.playing_on():
+        with self.last_try():
             with replacing_output(self.report) as draft:
                 draft.write_bytes(page.encode())
             say(f"The report is {self.report}.")
