@@ -2,12 +2,13 @@ import random
 import re
 import statistics
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from bots import FIRST, bot
 from mustwin.arena.pairing import Entrant
-from mustwin.ewn import Position, make_player
+from mustwin.ewn import MustwinError, Position, make_player
 from mustwin.ewn.grading.grade import Grading, grade
 from mustwin.ewn.grading.own_positions import suite_from
 from mustwin.ewn.grading.suite import shipped_suite, suite_text
@@ -115,6 +116,21 @@ def test_a_suite_that_a_spreadsheet_has_saved_keeps_its_values(separator, end):
     lines = ["Exam", f'"{title}"\t\t\t\t', heading.title(), *rows, "\t\t\t\t", " "]
     Path("suite.csv").write_bytes(end.join(lines).replace("\t", separator).encode("utf-8-sig"))
     assert suite_from(Path("suite.csv"), None, None, 1) == shipped_suite()[:3]
+
+
+def test_lines_that_follow_by_a_move_count_as_one_game():
+    first = Position.parse("...../.2.../..5.c/...a./...e. r")
+    second = first.play(first.legal_moves(2)[0])
+    Path("own.txt").write_text(f"{first}\n{second}\n...../.1.../..6.c/...a./...e. r\n")
+    decisions = suite_from(Path("own.txt"), None, None, 1)
+    assert list({each.position: each.game for each in decisions}.values()) == [1, 1, 3]
+
+
+def test_finished_grades_are_reported_after_a_failure():
+    path = "mustwin.ewn.cli.grade.Grading.to_dict"
+    with mock.patch(path, side_effect=[{"loss": 0.5}, MustwinError("A worker process died.")]):
+        result = ewn("grade", "greedy", "random", "--positions", 2, *QUICK)
+    assert (result.status, result.json["players"]) == (1, [{"name": "greedy", "loss": 0.5}])
 
 
 def test_a_suite_of_ones_own_is_read_or_solved():

@@ -11,9 +11,9 @@ from mustwin.arena.clock import TimeControl
 from mustwin.arena.entries import CLASS_MOVE_SECONDS, Isolation, entries_of, with_distinct_names
 from mustwin.arena.incidents import Incidents
 from mustwin.arena.pairing import Conditions, Entrant
-from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, print_json
+from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, exit_status, print_json
 from mustwin.core.deadline import check_seconds, terminating_like_ctrl_c
-from mustwin.core.errors import BadInputError
+from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.options import TextEncoding
 from mustwin.core.progress import progress, say
 from mustwin.core.text import counted, printable
@@ -79,6 +79,9 @@ def grade(
     except KeyboardInterrupt:
         status = INTERRUPTED
         say(f"Interrupted after grading {counted(len(grades), 'player')}.")
+    except MustwinError as error:  # The grades so far are still reported.
+        status = exit_status(error)
+        say(str(error))
     if rows := [
         {"name": each.name} | grades[each.name] for each in entrants if each.name in grades
     ]:

@@ -69,18 +69,21 @@ def _solved(
     from mustwin.ewn.tables.probe.api import open_tables
 
     decisions: list[Decision] = []
+    game, successors = 0, set[Position]()
     with open_tables(tables) as opened, progress("Solving", len(rows), "positions") as advance:
         for line, position, die in rows:
             if count and len(decisions) >= count:
                 break
             memory = system_memory().free
             answer = solve(position, die, tables=opened, memory=memory, jobs=jobs)
-            decisions += _decisions(answer, line, name)
+            game = game if position in successors else line
+            successors = set(map(position.play, position.legal_moves()))
+            decisions += _decisions(answer, line, game, name)
             advance(1)
     return tuple(decisions[:count])
 
 
-def _decisions(answer: Answer, line: int, name: str) -> list[Decision]:
+def _decisions(answer: Answer, line: int, game: int, name: str) -> list[Decision]:
     position, die = answer.position, answer.die
     values = {each.move: each.value for each in answer.moves if each.value is not None}
     if len(values) < len(answer.moves):
@@ -90,7 +93,7 @@ def _decisions(answer: Answer, line: int, name: str) -> list[Decision]:
     error = max(abs(end - values[each.move]) for each in answer.moves for end in each.bounds or ())
     choices = {tuple(position.legal_moves(face)): face for face in ([die] if die else DICE[::-1])}
     found = (
-        Decision(position, face, {move: values[move] for move in moves}, error, line)
+        Decision(position, face, {move: values[move] for move in moves}, error, game)
         for moves, face in reversed(choices.items())
     )
     return [decision for decision in found if decision.matters]
