@@ -90,6 +90,10 @@ class IsolatedPlayer:
         is_asked = "setup" in self._methods
         return self._call("setup", self._limits.seconds, *arguments) if is_asked else None
 
+    def ready_to_choose(self, position: Any, limit: Limit) -> None:
+        if self._listing_due():  # Or a quick move would be charged for that.
+            self._list_family()
+
     def choose(self, position: Any, die: Any, limit: Limit) -> Any:
         seconds = seconds_allowed(limit, _SECONDS_FOR_A_MOVE_WITHOUT_A_CLOCK)
         text, is_move, self.source = self._call("choose", seconds, position, die, limit)
