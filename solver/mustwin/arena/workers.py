@@ -169,12 +169,15 @@ def _receive(pipe: Any) -> _Batch:
 
 
 def _serve(pipe: Any, workers: int, cores: int) -> None:
+    from tqdm import tqdm
+
     for number in (signal.SIGINT, signal.SIGTERM):  # The runner decides what these do.
         signal.signal(number, lambda *_: None)
     threading.Thread(target=_exit_with_runner, daemon=True).start()
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, str(max(cores, 1)))
     share_memory_among(workers)
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed worker would leak.
     sys.stdout, warnings = sys.stderr, list[str]()
     _log.addFilter(lambda record: bool(warnings.append(record.getMessage())))  # type: ignore[func-returns-value]
     players: dict[uuid.UUID, Player] = {}
