@@ -1,9 +1,11 @@
-"""The two promises, against each release in tests/data/released: its interface and its files."""
+"""The two promises, against tests/data/released: the last release's names, and each one's files."""
 
 import csv
 import inspect
 import json
 import pickle
+import pkgutil
+import re
 import shutil
 from functools import reduce
 
@@ -12,11 +14,12 @@ import numpy as np
 import pytest
 import typer.main
 
-import mustwin.ewn
 from gobang_support import gobang
+from mustwin.core import hdf5
 from mustwin.ewn import Answer, Position, analyse, cli, open_tables
 from mustwin.ewn.opening import builder
 from mustwin.ewn.opening.book import read_book
+from mustwin.ewn.sampling.draws import DRAWS_FORMAT
 from mustwin.ewn.search.evaluation import network
 from mustwin.ewn.search.evaluation.race import race_table
 from mustwin.ewn.search.root import sides_of
@@ -24,40 +27,60 @@ from mustwin.gobang import cli as gobang_cli
 from support import ROOT, START, ewn
 from web_support import Server
 
-RELEASES = sorted((ROOT / "tests/data/released").iterdir())
+_BY_NAME_ONLY = inspect.Parameter.KEYWORD_ONLY
+RELEASED = ROOT / "tests/data/released"
+INTERFACE = json.loads((RELEASED / "interface.json").read_bytes())
+CHANGELOG = "".join(path.read_text("utf-8") for path in ROOT.glob("CHANGELOG.md"))
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request, tmp_path, monkeypatch):
-    folder = shutil.copytree(request.param, tmp_path / "release")
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """What 98b1320 stored."""
+    folder = shutil.copytree(RELEASED / "98b1320", tmp_path / "98b1320")
     monkeypatch.setenv("EWN_TABLES", str(folder / "tables"))
     return folder
 
 
 @pytest.fixture
-def interface(release):
-    return json.loads((release / "interface.json").read_bytes())
+def ccfccd5(release, tmp_path):
+    """What it stored in formats that were new, with the tables of the release before."""
+    return shutil.copytree(RELEASED / "ccfccd5", tmp_path / "ccfccd5")
 
 
-def test_every_flag_is_still_taken(interface):
+def lost(names, kept):
+    """A name may go only with an upgrade step."""
+    return [
+        name
+        for name in names
+        if name not in kept and not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", CHANGELOG)
+    ]
+
+
+def test_every_flag_is_still_taken():
     programs = {"ewn": cli.program(), "gobang": gobang_cli.program()}
-    for words, flags in interface["flags"].items():
+    for words, flags in INTERFACE["flags"].items():
         program, *names = words.split()
         group = typer.main.get_command(programs[program])
         command = reduce(lambda parent, name: parent.commands[name], names, group)
         taken = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
-        assert set(flags) <= taken, words
+        assert lost(flags, taken) == [], words
 
 
-def test_every_python_name_still_takes_its_arguments_in_order(interface):
-    for name, parameters in interface["python"].items():
-        found = reduce(getattr, name.split("."), mustwin.ewn)
-        if parameters:
-            now = [each for each in inspect.signature(found).parameters if each != "self"]
-            assert now[: len(parameters)] == parameters, name
+def test_every_python_name_still_takes_its_arguments_in_order():
+    for name, parameters in INTERFACE["python"].items():
+        try:
+            found = pkgutil.resolve_name(name)
+        except AttributeError:
+            assert lost([name.rpartition(".")[2]], ()) == [], name
+            continue
+        now = inspect.signature(found).parameters if parameters else {}
+        assert lost(parameters, now) == [], name
+        ordered = [each for each in now if each != "self" and now[each].kind != _BY_NAME_ONLY]
+        before = [each for each in parameters if each in ordered]
+        assert ordered[: len(before)] == before, name
 
 
-def test_the_routes_the_contest_and_the_feed_are_still_served(release, interface):
+def test_the_routes_the_contest_and_the_feed_are_still_served(release):
     server = Server(release / "tables", release / "state")
     try:
         with httpx.Client(base_url=server.url, trust_env=False) as client:
@@ -65,8 +88,8 @@ def test_the_routes_the_contest_and_the_feed_are_still_served(release, interface
             contest, (run,) = client.get("/api/contest"), client.get("/api/watch").json()["runs"]
     finally:
         server.kill()
-    routes = map(str.split, interface["routes"])
-    assert [path for method, path in routes if method.lower() not in paths.get(path, ())] == []
+    routes = map(str.split, INTERFACE["routes"])
+    assert lost([path for how, path in routes if how.lower() not in paths.get(path, ())], ()) == []
     assert "125../6.3../4...f/...ed/..cba b" in contest.text
     assert (len(run["finished"]), sum(row["wins"] for row in run["standings"])) == (2, 2)
 
@@ -139,3 +162,35 @@ def test_a_tree_verifies_and_takes_a_record(release):
     before = gobang("tree", tree, "--json").json["lines"]
     after = gobang("tree", tree, "--psq", release / "game.psq", "--json").json["lines"]
     assert before.items() < after.items()
+
+
+def test_a_puzzles_proof_verifies_and_its_records_open(ccfccd5):
+    assert gobang("verify", ccfccd5 / "puzzle.h5", "--json").json["wins"]
+    for name, ply in (("puzzle.sgf", 0), ("puzzle.lib", 8)):
+        solved = gobang("solve", "--record", ccfccd5 / name, "--ply", ply, "--json").json
+        assert solved["result"] == "win"
+
+
+def test_stored_draws_open_and_count(ccfccd5):
+    path = ccfccd5 / "draws.h5"
+    stored = hdf5.read_whole(path, DRAWS_FORMAT)["scores"]
+    start = "125../63.../4...d/...cf/..eba r"
+    resumed = ewn("bound", start, "--samples", 6, "--resume", path, "--json").json
+    assert (resumed["samples"], resumed["seed"]) == (6, 1)
+    kept = hdf5.read_whole(path, DRAWS_FORMAT)["scores"]
+    assert len(kept) == 12
+    assert set(stored) <= set(kept)
+
+
+def test_a_tournament_resumes(ccfccd5):
+    result = ewn("tournament", "--resume", ccfccd5 / "tournament", "--jobs", 1, "--json")
+    assert "Resuming after 4 games" in result.err
+    assert [row["points"] for row in result.json["standings"]] == [4, 2, 0]
+
+
+def test_positions_from_games_keep_their_arrays(ccfccd5):
+    options = ("--play", "random", "--solve-stones", 0, "--depth", 1, "--jobs", 1)
+    ewn("sample", 20, *options, "--out", "played.npz")
+    with np.load(ccfccd5 / "played.npz") as old, np.load("played.npz") as new:
+        for name, array in old.items():
+            assert (new[name].shape, new[name].dtype) == (array.shape, array.dtype), name
