@@ -5,7 +5,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from support import built
+from support import built, table_path
 
 # A background job starts with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -60,5 +60,5 @@ def small_folder(coarse_folder, tmp_path):
     folder = tmp_path / "my tables"
     folder.mkdir()
     for material in ("1v1", "1v2", "2v1"):
-        shutil.copy(coarse_folder / f"ewn-5x5-{material}-16bit.h5", folder)
+        shutil.copyfile(table_path(coarse_folder, material), table_path(folder, material))
     return folder

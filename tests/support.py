@@ -46,8 +46,14 @@ def table_path(folder, material):
     return folder / f"ewn-5x5-{material}-16bit.h5"
 
 
+def writable(path):
+    """Finished tables are read-only, and so are copies of them."""
+    path.chmod(0o644)
+    return path
+
+
 def flip_bit(path, offset, bit=0):
-    with path.open("r+b") as file:
+    with writable(path).open("r+b") as file:
         file.seek(offset)
         byte = file.read(1)[0]
         file.seek(offset)

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import stat
 import sys
 import time
 import uuid
@@ -14,6 +15,7 @@ from mustwin.core.errors import FileInUseError, StorageError
 
 Result = TypeVar("Result")
 
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _SECONDS_OF_PATIENCE = 3.0
 _SECONDS_BETWEEN_TRIES = 0.02
 
@@ -61,7 +63,20 @@ def expanded(path: Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def protect(path: Path) -> None:
+    """Makes a file read-only, so that `cp` does not overwrite it while a program has it mapped.
+
+    Windows itself refuses that, and would not delete a read-only file, so there nothing changes.
+    """
+    with contextlib.suppress(OSError):  # It is another user's, or the mount has no permissions.
+        if os.name != "nt" and (mode := path.stat().st_mode) & _WRITABLE:
+            path.chmod(mode & ~_WRITABLE)
+
+
 def remove(path: Path) -> None:
+    if os.name == "nt":  # A copy from another system may be read-only.
+        with contextlib.suppress(OSError):
+            path.chmod(stat.S_IWRITE)
     patiently(lambda: path.unlink(missing_ok=True))
 
 

@@ -28,6 +28,24 @@ def map_file(file: BinaryIO, writable: bool = False) -> NDArray[np.uint8]:
     return content
 
 
+def is_cut_off(pages: NDArray[np.uint8]) -> bool:
+    """Whether the file now ends before these pages do. Reading them would kill the process.
+
+    The system reads their last byte for us, which also works if the file has lost its name.
+    """
+    if sys.platform == "win32":  # It lets no mapped file shrink.
+        return False
+    reading, writing = os.pipe()
+    try:
+        os.write(writing, pages[-1:].data)
+    except OSError:
+        return True
+    finally:
+        os.close(reading)
+        os.close(writing)
+    return False
+
+
 def write_through(pages: NDArray[np.uint8], content: NDArray[np.uint8]) -> bool:
     """Copies into a map if the system can first reserve the space. Otherwise returns False.
 

@@ -1,17 +1,26 @@
 """A faulty file gives an error that names it, and `build` puts it right."""
 
+import functools
 import os
 import random
 import shutil
+import time
 
 import h5py
 import numpy as np
 import pytest
 
-from mustwin.ewn import DamagedTableError, open_tables
+from mustwin.ewn import DamagedTableError, Position, bound, open_tables, solve
+from mustwin.ewn.sampling.seer import Seer
+from mustwin.ewn.search.engine import Engine
+from mustwin.ewn.search.root import sides_of
+from mustwin.ewn.search.state import CAUTIOUS, CERTAIN
 from mustwin.ewn.tables.build import retrograde
+from mustwin.ewn.tables.probe import table_files
+from mustwin.ewn.tables.probe.api import search_tables_of
+from mustwin.ewn.tables.probe.plain import QuickProber
 from mustwin.ewn.tables.storage import table_format
-from support import ONE_V_TWO, damage_every_slab, ewn, flip_bit, table_path
+from support import ONE_V_TWO, START, damage_every_slab, ewn, flip_bit, posix_only, table_path
 
 
 def truncate(path):
@@ -113,6 +122,101 @@ def test_a_table_that_is_truncated_while_open_does_not_crash_a_new_slab(small_fo
     empty(table_path(small_folder, "1v2"))
     with pytest.raises(DamagedTableError, match="truncated"):
         tables.value("1..../...../...../...../...ca r")
+
+
+@posix_only
+def test_finished_tables_are_read_only_and_so_are_copies_that_a_build_has_checked(small_folder):
+    ewn("build", "--material", "2v2", "--tables", small_folder)
+    assert [path.stat().st_mode & 0o222 for path in small_folder.glob("*.h5")] == [0] * 4
+
+
+def test_a_read_only_table_is_repaired_and_its_folder_can_be_deleted(small_folder):
+    path = table_path(small_folder, "1v2")
+    damage_every_slab(path)
+    path.chmod(0o444)
+    assert ewn("build", "--stones", 3, "--json", "--tables", small_folder).json["built"] == ["1v2"]
+    shutil.rmtree(small_folder)
+    assert not small_folder.exists()
+
+
+def single_probes(tables):
+    def read():
+        time.sleep(table_files._LONGEST_PAUSE)
+        return tables.value(ONE_V_TWO)
+
+    return read
+
+
+def batches(tables):
+    sample = tables.sample(2000, seed=1, material="1v2")
+    return lambda: tables.values(*sample).tobytes()
+
+
+def plain_probes(tables):
+    return functools.partial(QuickProber(tables.folder).probe, Position.parse(ONE_V_TWO))
+
+
+def whole_table(tables):
+    return lambda: sum(values.sum() for _, values in tables.batches("1v2", stored=True))
+
+
+def overwrite_with(material):
+    return lambda path: shutil.copyfile(table_path(path.parent, material), path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not let a mapped file be overwritten")
+@pytest.mark.parametrize("spoil", [overwrite_with("2v1"), overwrite_with("1v1"), empty])
+@pytest.mark.parametrize("reader", [single_probes, batches, plain_probes, whole_table])
+def test_a_table_that_is_overwritten_while_open_gives_an_error(small_folder, reader, spoil):
+    path, read = table_path(small_folder, "1v2"), reader(open_tables(small_folder))
+    expected, content = read(), path.read_bytes()
+    spoil(path)
+    with pytest.raises(DamagedTableError, match=path.name):
+        read()
+    path.write_bytes(content)
+    assert read() == expected
+
+
+@posix_only
+@pytest.mark.parametrize("spoil", [damage_every_slab, empty])
+def test_a_table_that_was_overwritten_and_repaired_in_a_pause_is_opened_anew(small_folder, spoil):
+    read = batches(open_tables(small_folder))
+    expected = read()
+    spoil(table_path(small_folder, "1v2"))
+    assert ewn("build", "--stones", 3, "--tables", small_folder).status == 0
+    assert read() == expected
+    shutil.rmtree(small_folder)
+    assert read() == expected
+
+
+@posix_only
+def test_a_running_search_goes_on_without_a_table_that_is_overwritten(small_folder):
+    search_tables = search_tables_of(open_tables(small_folder), 5)
+    search_tables.check_small()
+    position, engine = Position.parse("...../.1.../..2../...c./...a. r"), Engine(1 << 12)
+    engine.start(search_tables, CAUTIOUS)
+    for material in ("1v2", "2v1"):
+        overwrite_with("1v1")(table_path(small_folder, material))
+    time.sleep(table_files._LONGEST_PAUSE)
+    low, _ = engine.settle(sides_of(position), 40, CERTAIN, lambda: False)
+    assert low / CERTAIN == pytest.approx(solve(position).value, abs=1e-3)
+
+
+@posix_only
+def test_no_draw_counts_once_a_table_is_overwritten(small_folder, monkeypatch):
+    path, draw = table_path(small_folder, "1v2"), Seer.draw
+
+    def bound_while(change):
+        def draw_after_change(*arguments):
+            change()
+            return draw(*arguments)
+
+        monkeypatch.setattr(Seer, "draw", draw_after_change)
+        return bound(START, tables=open_tables(small_folder), samples=4, jobs=1, seed=1)
+
+    assert bound_while(path.touch).source == "sampled"
+    with pytest.raises(DamagedTableError, match=path.name):
+        bound_while(lambda: overwrite_with("2v1")(path))
 
 
 @pytest.fixture

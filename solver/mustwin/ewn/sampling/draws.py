@@ -106,6 +106,7 @@ class Sampler:
 
     def __init__(self, draws: Draws, search_tables: SearchTables, jobs: int) -> None:
         self.draws, materials = draws, search_tables.check_small()
+        self._require_tables = functools.partial(search_tables.require, materials)
         self._seers = [Seer(search_tables, materials) for _ in range(jobs)]
         self._seers[0].draw((1, 1), True, 0, np.random.default_rng(0))
 
@@ -128,6 +129,7 @@ class Sampler:
         def work(seer: Seer) -> None:
             nonlocal left
             while (task := take()) and (score := self._draw(seer, *task)) is not None:
+                self._require_tables()  # A draw from a table that was overwritten must not count.
                 with lock:
                     early[task], series, left = score, task[1], left - 1
                     while (len(scores[series]), series) in early:

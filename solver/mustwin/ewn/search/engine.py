@@ -78,6 +78,7 @@ class Engine:
     ) -> Interval:
         """Searches for one slice, and returns the bounds so far."""
         state, search_tables = self._state, self._search_tables
+        search_tables.notice_changes_if_due()
         state["node_limit"], state["wanted_count"] = state["nodes"] + nodes, 0
         state["materials"], state["table_stones"] = (
             search_tables.materials,

@@ -30,6 +30,7 @@ def _slabs(table: TableFile) -> Iterator[_Blocks]:
     index, squares = TableIndex(spec.board), squares_of(spec.board)
     sides = geometries(spec.board, spec.mover), geometries(spec.board, spec.waiter)
     for number in range(layout.slab_count):
+        table.notice_change()
         table.check_slab(number)
         slab = layout.slab(number)
         ids = blocks_of(index, layout, slab).T
@@ -39,7 +40,8 @@ def _slabs(table: TableFile) -> Iterator[_Blocks]:
             squares.cell[red],
             spec.board**2 - 1 - squares.cell[blue],
             mask_of(squares.mirror[red]) != mask_of(red),
-            entries.reshape(slab.blocks, -1, len(labellings(spec.mover))),
+            # A copy, since the file may change while a caller is between two batches.
+            entries.reshape(slab.blocks, -1, len(labellings(spec.mover))).copy(),
         )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mustwin.core.errors import MisplacedFileError, NewerFormatError, StorageError
-from mustwin.core.files import remove, set_aside, storage_errors
+from mustwin.core.files import protect, remove, set_aside, storage_errors
 from mustwin.core.locks import folder_lock
 from mustwin.core.progress import progress, say
 from mustwin.core.text import size_text
@@ -49,6 +49,7 @@ def build(folder: Path, specs: list[Spec], jobs: int, scheduler: str | None = No
         survey = check_all(folder, present, jobs)
         _clear_faulty(folder, survey)
         for table in survey.sound:
+            protect(table.path)  # It may be a copy.
             TableWriter(folder, table.layout).discard()
         plan = _plan(folder, specs, survey, jobs)
         _require_space(plan)

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from math import isqrt
 from pathlib import Path
+from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +29,6 @@ from mustwin.ewn.tables.folder import build_command, folder_or_default, missing_
 from mustwin.ewn.tables.plot import draw, new_figure
 from mustwin.ewn.tables.probe.answers import answer_from
 from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
-from mustwin.ewn.tables.probe.lookup import value_at_hand
 from mustwin.ewn.tables.probe.table_set import TableSet
 from mustwin.ewn.tables.sample import sample_positions
 from mustwin.ewn.tables.spec import Spec, spec_of_material
@@ -76,7 +76,9 @@ class Tables:
         table_set = self._table_sets.get(len(position.cells)) or self._table_set(
             len(position.cells)
         )
-        value: float = value_at_hand(table_set.array, position.cells, position.red_to_move)
+        if perf_counter() > table_set.next_look:
+            table_set.notice_changes()
+        value = table_set.value_at_hand(position.cells, position.red_to_move)
         if value >= 0:
             return value
         require_unfinished(position)

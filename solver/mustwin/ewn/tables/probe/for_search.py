@@ -16,7 +16,7 @@ from mustwin.ewn.rules.packed import pack_one
 from mustwin.ewn.rules.position import Position, stone_counts
 from mustwin.ewn.tables.folder import DEFAULT_STONES, specs_in
 from mustwin.ewn.tables.index.table_index import COUNTS
-from mustwin.ewn.tables.probe.lookup import find_all, value_at_hand, wanted_by
+from mustwin.ewn.tables.probe.lookup import find_all, wanted_by
 from mustwin.ewn.tables.probe.table_set import TableSet
 
 _log = logging.getLogger("mustwin")
@@ -41,7 +41,7 @@ class SearchTables:
 
     def warm_up(self) -> None:
         """Compiles or loads the probes."""
-        value_at_hand(self.array, bytes(self.board**2), True)
+        self._table_set.value_at_hand(bytes(self.board**2), True)
         self._table_set.values(np.zeros((0, 2), np.int64))
 
     def open_all(self) -> None:
@@ -84,9 +84,22 @@ class SearchTables:
         return max(errors, default=0.0)
 
     def notice_changes(self) -> None:
-        """If a file was modified, its slabs must pass their checksums again before use."""
-        for table in list(self._table_set.opened.values()):
-            table.forget_checks_if_modified()
+        """Before a search. What has changed is checked again, and left out if it fails."""
+        self._table_set.notice_changes()
+
+    def notice_changes_if_due(self) -> None:
+        """During a search, as often as it likes."""
+        self._table_set.notice_changes_if_due()
+
+    def require(self, materials: int) -> None:
+        """For a search that cannot go on without what `check_small` gave it."""
+        self.notice_changes()
+        for material in self._small():
+            if not self._table_set.opened[material].checked.all():
+                self._check_whole(material)
+        for material, error in list(self._left_out.items()):
+            if materials & _bits_of([material]):
+                raise error
 
     def holds(self, position: Position) -> bool:
         """Whether its table is in use. Unlike `covers`, this reads nothing."""
@@ -121,11 +134,17 @@ class SearchTables:
 
     def check_small(self) -> int:
         """Checks all of the small tables now, and returns a bit for each that is sound."""
-        small = [material for material in list(self._usable) if sum(material) <= DEFAULT_STONES]
+        small = self._small()
         for material in small:
-            for slab in range(self._table_set.opened[material].layout.slab_count):
-                self._check(material, slab)
+            self._check_whole(material)
         return self.materials & _bits_of(small)
+
+    def _small(self) -> list[Material]:
+        return [material for material in list(self._usable) if sum(material) <= DEFAULT_STONES]
+
+    def _check_whole(self, material: Material) -> None:
+        for slab in range(self._table_set.opened[material].layout.slab_count):
+            self._check(material, slab)
 
     def check_soon(self, handles: Iterable[int] = ()) -> None:
         """Has a background thread check these slabs, and after them all of the small tables."""

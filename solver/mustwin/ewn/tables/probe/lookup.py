@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mustwin.core.jit import Array, compiled, inlined, subroutine
+from mustwin.core.jit import Array, as_int, compiled, inlined, subroutine
 from mustwin.core.simd import count_bits, uint8_at, uint16_at, uint32_at
-from mustwin.ewn.rules.packed import INVALID, WON, pack
+from mustwin.ewn.rules.packed import INVALID, WON, pack, stone_count
 from mustwin.ewn.tables.index.blocks import geometry_of, labelling_of, locate_block, mask_of_side
 from mustwin.ewn.tables.index.geometry import Integers
 from mustwin.ewn.tables.index.table_index import COUNTS, MATERIALS, Index
@@ -75,13 +75,17 @@ def value_at_hand(indexes: Array[Index], cells: bytes, red_to_move: bool) -> Any
 
 
 @compiled
-def find_all(indexes: Array[Index], sides: Integers, handles: Integers) -> None:
+def find_all(indexes: Array[Index], sides: Integers, handles: Integers) -> int:
+    """Returns a bit for each material among them."""
+    materials = 0
     for row in range(len(sides)):
         mover = sides[row, 0]
         if mover > 0:
             handles[row] = find(indexes[0], mover, sides[row, 1])
+            materials |= 1 << as_int(stone_count(mover) * COUNTS + stone_count(sides[row, 1]))
         else:
             handles[row] = _CERTAIN_LOSS if mover == WON else NO_VALUE
+    return materials
 
 
 @compiled

@@ -48,6 +48,7 @@ class QuickProber:
     def _plain_probe(self, position: Position, die: int | None) -> Answer:
         require_unfinished(position)
         files = self._files.setdefault(position.size, TableFiles(self._folder, position.size))
+        files.notice_changes()
         try:
             return answer_from(lambda each: bounded_value(files, each), position, die)
         except DamagedTableError:

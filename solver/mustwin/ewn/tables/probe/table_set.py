@@ -1,14 +1,17 @@
 """One board's tables, as compiled probes see them."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mustwin.ewn.rules.packed import NO_MOVE
 from mustwin.ewn.tables.index.geometry import Integers
-from mustwin.ewn.tables.index.table_index import TableIndex
-from mustwin.ewn.tables.probe.lookup import find_all, read_all, wanted_by
+from mustwin.ewn.tables.index.table_index import COUNTS, TableIndex
+from mustwin.ewn.tables.probe.lookup import find_all, read_all, value_at_hand, wanted_by
 from mustwin.ewn.tables.probe.table_files import FINEST_FIRST, TableFiles
 from mustwin.ewn.tables.storage.reader import TableFile
 
@@ -25,10 +28,25 @@ class TableSet(TableFiles):
             self._index.attach(table.layout, table.values, table.checked)
         return table
 
+    @functools.cached_property
+    def value_at_hand(self) -> Callable[[bytes, bool], float]:
+        """Takes a `Position`'s fields. It skips numba's look at their types, half of a probe."""
+        entry: Any = value_at_hand
+        entry(self.array, bytes(self.board**2), True)
+        (signature,) = entry.signatures
+        return functools.partial(entry.compile(signature), self.array)
+
     def values(self, sides: Integers, skip_missing: bool = False) -> NDArray[np.float64]:
         """Looks up rows of packed positions or markers. Rows without a table may be overwritten."""
+        values = self._read(sides, skip_missing)
+        return self._read(sides, skip_missing) if self.notice_changes_if_due() else values
+
+    def _read(self, sides: Integers, skip_missing: bool) -> NDArray[np.float64]:
         handles = np.empty(len(sides), np.int64)
-        find_all(self.array, sides, handles)
+        materials = find_all(self.array, sides, handles)
+        for (mover, waiter), table in list(self.opened.items()):
+            if materials >> mover * COUNTS + waiter & 1 and table.notice_change():
+                find_all(self.array, sides, handles)
         while len(sides) and handles.min() < 0:
             for handle in np.unique(handles[handles < 0]).tolist():
                 if skip_missing and not self.has(*wanted_by(handle)[:2]):

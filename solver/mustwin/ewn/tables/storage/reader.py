@@ -9,7 +9,7 @@ import numpy as np
 from mustwin.core import hdf5
 from mustwin.core.errors import DamagedTableError, MisplacedFileError, NewerFormatError
 from mustwin.core.files import storage_errors
-from mustwin.core.mapping import map_file
+from mustwin.core.mapping import is_cut_off, map_file
 from mustwin.ewn.tables.folder import build_command
 from mustwin.ewn.tables.index.layout import layout_of
 from mustwin.ewn.tables.spec import Spec
@@ -29,7 +29,8 @@ class TableFile:
         except DamagedTableError as error:
             raise type(error)(f"{error} {self._cure()}") from error
         self.checked = np.zeros(self.layout.slab_count, np.bool)
-        self._checked_since = self._status.st_mtime_ns
+        self._name = os.fspath(self.path)
+        self._stamp: tuple[int, ...] | None = _stamp_of(self._status)
 
     def _open(self) -> None:
         with storage_errors("read", self.path):
@@ -71,36 +72,42 @@ class TableFile:
     def check_slab(self, number: int) -> None:
         if self.checked[number]:
             return
-        if self._has_shrunk():  # Reading past the end of a mapped file would kill the process.
-            raise self.damage("it is truncated")
         slab = self.layout.slab(number)
-        if (
-            table_format.slab_checksum(self.values[slab.start :][: slab.size])
-            != self._checksums[number]
-        ):
+        content = self.values[slab.start :][: slab.size]
+        with storage_errors("read", self.path):
+            if is_cut_off(content):
+                raise self.damage("it is truncated")
+        if table_format.slab_checksum(content) != self._checksums[number]:
             raise self.damage(f"slab {number} fails its checksum")
         self.checked[number] = True
 
-    def _has_shrunk(self) -> bool:
-        now = self._status_now()
-        return os.path.samestat(now, self._status) and now.st_size < self.size
+    def notice_change(self) -> bool:
+        """After any change, slabs must pass their checksums again before use.
 
-    def forget_checks_if_modified(self) -> None:
+        That includes the loss of the name, since the file may have been written to before.
+        """
         now = self._status_now()
-        if os.path.samestat(now, self._status) and now.st_mtime_ns != self._checked_since:
-            self.checked[:], self._checked_since = False, now.st_mtime_ns
+        if (stamp := _stamp_of(now) if now else None) == self._stamp:
+            return False
+        self.checked[:], self._stamp = False, stamp
+        return True
 
     def is_replaced(self) -> bool:
-        return not os.path.samestat(self._status_now(), self._status)
+        return not os.path.samestat(self._status_now() or self._status, self._status)
 
-    def _status_now(self) -> os.stat_result:
+    def _status_now(self) -> os.stat_result | None:
         try:
-            return self.path.stat()
+            return os.stat(self._name)  # noqa: PTH116 - quicker, and each batch comes here.
         except OSError:  # The map outlives the name.
-            return self._status
+            return None
 
     def damage(self, cause: str) -> DamagedTableError:
         return DamagedTableError(f"{self.path} is damaged: {cause}. {self._cure()}")
 
     def _cure(self) -> str:
         return f"Replace it with: {build_command(self.path.parent, self.spec)}"
+
+
+def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
+    """`cp -p` can set a file's time back, but not its ctime."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

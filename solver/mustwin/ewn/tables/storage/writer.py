@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mustwin.core import hdf5
 from mustwin.core.errors import DamagedTableError
-from mustwin.core.files import flush, publish, remove, set_size, storage_errors
+from mustwin.core.files import flush, protect, publish, remove, set_size, storage_errors
 from mustwin.core.mapping import drop_pages, map_file, start_flush, write_through
 from mustwin.core.progress import progress
 from mustwin.core.threads import for_each
@@ -170,6 +170,7 @@ class TableWriter:
         with self._writing():
             hdf5.write_around(self._path, table_format.TABLE_FORMAT, attributes, datasets, values)
             publish(self._path, self._final_path)
+        protect(self._final_path)
         self.discard()
 
     def discard(self) -> None:
