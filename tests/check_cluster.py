@@ -85,6 +85,16 @@ def test_a_worker_never_looks_for_a_table_too_early(address, start_workers, tmp_
     assert ewn("verify", "--tables", tmp_path).status == 0
 
 
+def test_mapped_tables_do_not_make_dask_pause_a_worker_for_good(address, start_workers, tmp_path):
+    start_workers(1, "--memory-limit", "900MB")
+    build = start(*EWN, "build", "--material", "2v3", "--scheduler", address, "--tables", tmp_path)
+    try:
+        assert finish(build).status == 0
+    finally:
+        build.kill()
+        shutil.rmtree(tmp_path)
+
+
 def test_a_worker_with_other_code_is_named_before_the_work(address, start_workers, tmp_path):
     other = shutil.copytree(ROOT / "solver", tmp_path / "other", ignore=lambda *_: ["__pycache__"])
     (other / "mustwin/ewn/tables/newer.py").write_text("pass")

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import math
 import threading
 import time
 from importlib import metadata
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 from mustwin.ewn.tables.build.retrograde import SlabSolver
@@ -22,6 +24,7 @@ from mustwin.ewn.tables.storage.reader import TableFile
 from mustwin.ewn.tables.storage.writer import Checksums, TableWriter
 
 _BUILDER = ("core/*.py", "ewn/rules/*.py", "ewn/tables/**/*.py")
+_SHARE_OF_DASKS_LIMIT = 0.5
 _MOST_SECONDS_UNSEEN, _SECONDS_BETWEEN_LOOKS = 65, 0.2  # NFS remembers for up to a minute.
 
 
@@ -102,7 +105,15 @@ def solve_slabs(build: str, folder: str, spec: Spec, numbers: list[int], twin: T
         for run in layout.runs(level, numbers, USUAL_SLABS_A_RUN):
             checksums |= writer.write(run, solving.solver.solve(layout, run))
         writer.flush()
+    if psutil.Process().memory_info().rss > _SHARE_OF_DASKS_LIMIT * _memory_limit():
+        release()  # Dask takes mapped tables for our own memory, and would pause us for good.
     return checksums
+
+
+def _memory_limit() -> float:
+    from distributed import get_worker
+
+    return get_worker().memory_manager.memory_limit or math.inf
 
 
 def release() -> None:
