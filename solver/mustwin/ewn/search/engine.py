@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mustwin.core.deadline import MustStop
+from mustwin.core.memory import system_memory
 from mustwin.core.simd import aligned_zeros
 from mustwin.ewn.rules.packed import mirror_of
 from mustwin.ewn.search.evaluation.network import shipped_network
@@ -109,6 +110,8 @@ class Engine:
         return None
 
     def grow(self, buckets: int, must_stop: MustStop) -> None:
+        if 8 * buckets * BUCKET_WORDS > system_memory().free:
+            raise MemoryError  # Linux would hand it over, and kill us once it is used.
         larger = aligned_zeros(buckets * BUCKET_WORDS, np.int64)
         for start in range(0, len(self._transpositions), _WORDS_MOVED_AT_ONCE):
             if must_stop():

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mustwin.core.deadline import MustStop
+from mustwin.core.memory import system_memory
 from mustwin.core.threads import share_out
 from mustwin.gobang.proof.advice import (
     LEAST_EFFORT,
@@ -57,6 +58,10 @@ class Prover:
         self.tree, self.root = tree, tree.add_root(line)
         self._new_advisor = new_advisor or own_advisor(tree.rules)
         self.selector, self._changed = Selector(tree), threading.Condition()
+
+    def most_bytes(self, wanted: float) -> float:
+        """Less, if too little is free. Saving the tree needs room too."""
+        return min(wanted, self.bytes_used + system_memory().free / 2)
 
     @property
     def bytes_used(self) -> int:

@@ -74,7 +74,8 @@ class Solver:
             if left:  # Only now, as few puzzles need it. The time limit does not pay.
                 tree_file.warm_up(tree, line, is_own_advisor=True)
             prover, is_over = Prover(tree, line), Deadline(left)
-            prover.run(jobs, lambda: is_over() or prover.bytes_used > _MOST_BYTES, left)
+            most_bytes = prover.most_bytes(_MOST_BYTES)
+            prover.run(jobs, lambda: is_over() or prover.bytes_used > most_bytes, left)
         if self._source is None and tree.node_of(line).result != UNKNOWN:
             self._source = "tree"
 

@@ -94,7 +94,7 @@ def prove(
     new_advisor: NewAdvisor | None = None,
 ) -> None:
     prover, start, before = Prover(tree, line, new_advisor), time.monotonic(), tree.seconds
-    last_line = start
+    last_line, most_bytes = start, prover.most_bytes(most_bytes)
 
     def save() -> None:
         tree.seconds = before + time.monotonic() - start
@@ -115,7 +115,10 @@ def prove(
     with saving_regularly(save, is_over) as must_end:
         prover.run(jobs, must_end, deadline.seconds_left)
     if prover.bytes_used > most_bytes:
-        say("Stopped at the limit of --memory. The next run leaves out what is not needed.")
+        say(
+            "Stopped at the limit of --memory, or of what is free. "
+            "The next run leaves out what is not needed."
+        )
 
 
 def keep(tree: Tree) -> Path | None:
