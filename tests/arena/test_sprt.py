@@ -70,3 +70,17 @@ def test_an_interval_allows_for_forfeits_that_have_not_shown():
     chance = random.Random(1)
     intervals = (estimate([pair(chance, 0.5, 0, True) for _ in range(20)]) for _ in range(500))
     assert sum(abs(mean - 0.5) > margin for mean, margin in intervals) <= 25
+
+
+def test_the_interval_holds_where_the_test_has_stopped():
+    """Between the two hypotheses, it stops just when the score has strayed."""
+    chance, truth, misses = random.Random(1), score_of(20), 0
+    games = [Game(0, None, [], None, None, Outcome(winner, "goal"), 0) for winner in (0, 1)]
+    for _ in range(200):
+        tally = Tally("ab", False, Sprt(0, 40, False))
+        while tally.sprt.accepted is None:
+            number, swapped = divmod(tally.games, 2)
+            tally.add(Played(number, bool(swapped), games[(chance.random() < truth) == swapped]))
+        report = tally.to_dict()
+        misses += abs(report["score"] - truth) > report["margin"]
+    assert misses <= 10

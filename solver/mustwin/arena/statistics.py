@@ -14,6 +14,7 @@ from mustwin.arena.referee import Outcome
 from mustwin.arena.sprt import Sprt
 
 _CONFIDENCE = 0.95
+_PAIRS_OF_THE_PRIOR = 20  # Any number is valid. This one suits a hundred pairs or more.
 
 
 class Estimate(NamedTuple):
@@ -21,12 +22,17 @@ class Estimate(NamedTuple):
     margin: float
 
 
-def estimate(pairs: Sequence[Sequence[float]], rare: float = 0) -> Estimate:
+def estimate(
+    pairs: Sequence[Sequence[float]], rare: float = 0, is_sequential: bool = False
+) -> Estimate:
     """The mean of all games. A pair may lack its second game. Other groups work as pairs do.
 
     The margin also allows for what is too rare to have shown in the spread, about three times over,
     as so many are missed by one sample in twenty. That is a figure of size `rare`, such as a
     blunder's loss, or else a pair that is lost or won outright, as by forfeits.
+
+    `is_sequential` says that the results decided when to stop. The margin must then hold after all
+    numbers of pairs at once, as Robbins's normal mixture does. That is about 1.6 times as wide.
     """
     from scipy.special import stdtrit  # Slow to import.
 
@@ -38,8 +44,12 @@ def estimate(pairs: Sequence[Sequence[float]], rare: float = 0) -> Estimate:
     unseen_share = 1 - (1 - _CONFIDENCE) ** (1 / len(pairs))
     unseen = 3 * rare / games if rare else unseen_share * max(mean, 1 - mean)
     spread = math.sqrt(squares * len(pairs) / (len(pairs) - 1)) / games
-    margin = spread * float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2))
-    return Estimate(mean, min(math.hypot(margin, unseen), 1.0))
+    spreads = float(stdtrit(len(pairs) - 1, (1 + _CONFIDENCE) / 2))
+    if is_sequential:
+        ratio = len(pairs) / _PAIRS_OF_THE_PRIOR
+        mixture = (1 + 1 / ratio) * math.log((1 + ratio) / (1 - _CONFIDENCE) ** 2)
+        spreads = max(spreads, math.sqrt(mixture))
+    return Estimate(mean, min(math.hypot(spread * spreads, unseen), 1.0))
 
 
 def elo(score: float) -> float | None:
@@ -110,7 +120,7 @@ class Tally:
         """Needs at least one game."""
         # In order, so that the sums do not depend on which game finished first.
         score, luckless = (
-            estimate([by_pair[pair] for pair in sorted(by_pair)])
+            estimate([by_pair[pair] for pair in sorted(by_pair)], is_sequential=bool(self.sprt))
             for by_pair in (self._scores, self._adjusted)
         )
         return {
