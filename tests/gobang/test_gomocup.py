@@ -14,8 +14,11 @@ from mustwin.gobang import open_tree
 from mustwin.gobang.players.catalogue import make_player
 from mustwin.gobang.players.loading import LoadingPlayer
 from mustwin.gobang.players.simple import plain_move
+from mustwin.gobang.proof import SHIPPED_TREE
+from mustwin.gobang.proof.tree import strategies_fit
 from mustwin.gobang.rules.board import WHITE, Rule, Rules
 from mustwin.gobang.rules.position import Position
+from mustwin.gobang.tree_format import read_tree
 from support import ROOT, command_text, finish, start
 
 SAVED = ROOT / "tests/data/saved"
@@ -149,6 +152,38 @@ def test_the_brain_answers_and_ends_without_compiled_code(tmp_path):
         result = finish(start(*GOBANG, "engine", stdin=commands, env=cache))
     assert (result.status, result.out.splitlines()[1:]) == (0, ["OK", "10,9"])
     assert not list(tmp_path.glob("cache/deepen*"))
+
+
+def test_before_the_tree_has_loaded_the_brain_keeps_to_the_proof():
+    is_loading, may_finish, tree = threading.Event(), threading.Event(), open_tree()
+    centre = position_of("h8")
+    lines = [f"h8 {centre.rules.name(reply)}" for reply in centre.legal_moves]
+    lines += [f"{line} {tree.winning_move(line)} a2" for line in ("h8 a15", "h8 h6", "h8 i9")]
+    player = LoadingPlayer(PlayerSpec.parse("best"), 0)
+    with (
+        mock.patch("mustwin.gobang.players.book.Book") as slow,
+        mock.patch("mustwin.gobang.players.best.BestPlayer"),
+        mock.patch("mustwin.gobang.players.loading.seconds_for_move", return_value=0),
+    ):
+        slow.side_effect = lambda name: is_loading.set() or may_finish.wait()
+        player.keep_within(1e12)
+        assert is_loading.wait(60)
+        moves = [player.choose(position_of(line), None, Limit(1)) for line in lines]
+        may_finish.set()
+        player.finish_loading()
+    assert moves == list(map(tree.winning_move, lines))
+
+
+def test_the_shipped_tree_is_followed_without_compiling(tmp_path):
+    line, cache = "h8 a15 g9 o15 h9 a1", tmp_path / "cache"
+    code = (
+        "from mustwin.gobang.players.book import Book, Position, Rules;"
+        f"print(Book('shipped').move(Position(Rules(), {position_of(line).line})))"
+    )
+    result = finish(start(sys.executable, "-c", code, env={"NUMBA_CACHE_DIR": str(cache)}))
+    assert Rules().name(int(result.out)) == open_tree().winning_move(line)
+    assert not [path for path in cache.rglob("*") if path.is_file()]
+    assert strategies_fit(read_tree(SHIPPED_TREE))  # Loading takes that on trust.
 
 
 def test_plain_moves_keep_to_renju_and_beat_random_ones():

@@ -19,6 +19,7 @@ from mustwin.gobang.rules.position import Position
 
 if TYPE_CHECKING:
     from mustwin.gobang.players.book import Book
+    from mustwin.gobang.players.first_moves import FirstMoves
 
 LEAST_BYTES = 345 << 20  # With the shipped tree and the compiler. Gomocup allows 350 << 20.
 _MARGIN_BYTES = 8 << 20
@@ -31,6 +32,7 @@ class LoadingPlayer:
         maker_of(spec)  # A wrong name or option is refused at once.
         self._spec, self._spent_seconds, self._most_bytes = spec, spent_seconds, math.inf
         self._book: Book | None = None
+        self._first_moves: FirstMoves | None = None
         self._player: Any = None
         self._failure: Exception | None = None
         self._loader = threading.Thread(target=self._load, daemon=True)
@@ -59,21 +61,20 @@ class LoadingPlayer:
         patience = seconds_for_move(limit, math.inf, 20, reserve=lambda s: 0.3 * s + 0.05)
         self._start()
         while self.is_loading and time.perf_counter() < began + patience:
-            if self._known_move(position) is not None:
+            if self._book and self._book.move(position) is not None:
                 break
             time.sleep(_POLL_SECONDS)
         if self._failure:
             raise self._failure
-        move = self._known_move(position)
+        # The first moves come only after the wait, in which the tree loads for the later ones.
+        book = self._first_moves or self._book
+        move = book.move(position) if book else None
         if move is not None or self._player is None:
             return position.rules.name(plain_move(position) if move is None else move)
         self._player.begin(position.rules)
         spent = time.perf_counter() - began
         left = (None if each is None else each - spent for each in (limit.seconds, limit.clock))
         return self._player.choose(position, None, Limit(*left))
-
-    def _known_move(self, position: Position) -> int | None:
-        return self._book.move(position) if self._book else None
 
     def _start(self) -> bool:
         if self._loader.ident is None and self._most_bytes >= LEAST_BYTES:
@@ -85,9 +86,7 @@ class LoadingPlayer:
         spec = self._spec
         try:
             if spec.name == "best":
-                from mustwin.gobang.players.book import Book
-
-                self._book = Book(spec.options.get("tree", "shipped"))
+                self._load_book(spec.options.get("tree", "shipped"))
                 spec = spec._replace(options=spec.options | {"tree": "no"})
             player = maker_of(spec)()
             if shrink := getattr(player, "shrink_to", None):
@@ -95,3 +94,11 @@ class LoadingPlayer:
             self._player = player
         except Exception as error:
             self._failure = error
+
+    def _load_book(self, name: str) -> None:
+        from mustwin.gobang.players.first_moves import FirstMoves
+
+        self._first_moves = FirstMoves() if name == "shipped" else None
+        from mustwin.gobang.players.book import Book  # Slow to import.
+
+        self._book, self._first_moves = Book(name), None

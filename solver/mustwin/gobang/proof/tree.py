@@ -10,6 +10,7 @@ import numpy as np
 
 from mustwin.core.errors import DamagedTableError
 from mustwin.gobang import tree_format
+from mustwin.gobang.proof import SHIPPED_TREE
 from mustwin.gobang.rules.board import BLACK, PASS, Key, Line, Rules
 from mustwin.gobang.threats.strategy import StrategyStore, are_well_formed
 from mustwin.gobang.tree_format import (
@@ -160,11 +161,16 @@ class Tree:
         )
 
 
-def load_tree(path: Path) -> Tree:
-    stored = tree_format.read_tree(path)
+def strategies_fit(stored: Stored) -> bool:
     references = np.concatenate([stored.strategies, stored.answers.ravel()])
     scratch = np.zeros(len(stored.words), np.bool)
-    if not are_well_formed(stored.words, references, stored.rules.cells, scratch):
+    return are_well_formed(stored.words, references, stored.rules.cells, scratch)
+
+
+def load_tree(path: Path) -> Tree:
+    """The shipped one needs no compiled code, so an engine can follow it while that compiles."""
+    stored = tree_format.read_tree(path)
+    if path != SHIPPED_TREE and not strategies_fit(stored):
         raise DamagedTableError(f"{path} is damaged: its strategies do not fit together.")
     tree, attacks = Tree(stored.rules, stored.attacker), len(stored.moves)
     tree.store, tree.seconds, tree.roots = StrategyStore(stored.words), stored.seconds, stored.roots

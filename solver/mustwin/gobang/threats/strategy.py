@@ -38,7 +38,8 @@ class StrategyStore:
         words = np.zeros(max(1 << len(self.words).bit_length(), _LEAST_WORDS), np.int32)
         words[:used] = self.words[:used]
         self.index = np.zeros(len(words) // 2, np.int32)
-        _index_all(words, self.index)
+        if used > FIRST_STEP:  # So an empty one compiles nothing.
+            _index_all(words, self.index)
         self.words = words
 
     def followed_by(self, other: "StrategyStore") -> tuple["StrategyStore", int]:
