@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Answer, MoveValue
-from mustwin.ewn.opening.files import BOOK
+from mustwin.ewn.opening.files import BOOK, deepest_answer
 from mustwin.ewn.rules.position import Move, Position, read_position, require_unfinished
 from mustwin.ewn.search.cone.retrograde import Cone, warm_up
 from mustwin.ewn.search.engine import SLICE_NODES, Engine, borrowed_engine
@@ -100,15 +100,15 @@ class Analyser:
         self.seconds = DEFAULT_SECONDS if seconds is None and depth is None else seconds
         self._tables, self._depth = tables, depth
         self._buckets = _buckets_for(self.seconds, depth)
-        self._book = BOOK.in_use(tables).content if book else None
+        self._books = [found.content for found in BOOK.usable(tables)] if book else []
         self._for_search: dict[int, SearchTables] = {}
 
     def prepare(self, board: int) -> SearchTables:
         """Does all that is slow only once."""
         search_tables = self._for_search[board] = search_tables_of(self._tables, board)
         _warm_up(board, self._buckets)
-        if self._book:
-            self._book.warm_up()
+        for book in self._books:
+            book.warm_up()
         if self.seconds is not None:
             search_tables.check_soon()
         return search_tables
@@ -140,7 +140,7 @@ class Analyser:
         return {}
 
     def answer(self, position: Position, die: int | None) -> Answer:
-        listed = self._book and self._book.answer(position, die)
+        listed = deepest_answer(self._books, position, die)
         if listed and _is_deeper(listed, self._depth_within(self.seconds)):
             return listed
         search_tables = self._for_search.get(position.size) or self.prepare(position.size)
@@ -160,7 +160,7 @@ class Analyser:
 
     def choose(self, position: Position, die: int, seconds: float | None) -> tuple[Move, str]:
         """The best move and its source. Faster than `answer`, which values all moves."""
-        listed = self._book and self._book.answer(position, die)
+        listed = deepest_answer(self._books, position, die)
         if listed and _is_deeper(listed, self._depth_within(seconds)):
             return listed.moves[0].move, listed.source
         _, found = self._think(position, die, seconds, best_only=True)

@@ -90,12 +90,30 @@ def test_the_book_answers_only_where_it_is_deeper(main_line):
         assert source == "search" or move == listed.moves[0].move
 
 
-def test_a_deeper_search_overrules_a_shallow_book(tmp_path, main_line):
-    shallow = dataclasses.replace(BOOK.shipped.content, depths=0 * BOOK.shipped.content.depths + 1)
-    shallow.save(tmp_path / BOOK.name)
+@pytest.mark.parametrize(("own", "answering"), [(1, "shipped"), (20, "own")])
+def test_the_deeper_of_a_folders_book_and_the_shipped_one_answers(
+    tmp_path, main_line, own, answering
+):
+    book = BOOK.shipped.content
+    even = dataclasses.replace(book, depths=0 * book.depths + own, chances=0 * book.chances + 0.5)
+    even.save(tmp_path / BOOK.name)
     with open_tables(tmp_path) as tables:
-        sources = [analyse(main_line, 1, tables=tables, depth=d).source for d in (1, 2, 3)]
-    assert sources == ["book", "search", "search"]
+        answer = analyse(main_line, 1, tables=tables, depth=2)
+    expected = {"shipped": book, "own": even}[answering].answer(main_line, 1)
+    assert (answer.source, answer.value, answer.depth) == ("book", expected.value, expected.depth)
+
+
+def test_a_deeper_search_overrules_a_shallow_book(monkeypatch, main_line):
+    book = BOOK.shipped.content
+    shallow = dataclasses.replace(book, depths=0 * book.depths + 1)
+    monkeypatch.setattr(BOOK, "shipped", BOOK.shipped._replace(content=shallow))
+    assert [analyse(main_line, 1, depth=d).source for d in (1, 2, 3)] == ["book", *["search"] * 2]
+
+
+def test_a_shallow_set_up_table_does_not_hide_the_shipped_one(tmp_path):
+    table = SETUPS.shipped.content
+    dataclasses.replace(table, method=table.method._replace(depth=1)).save(tmp_path / SETUPS.name)
+    assert ewn("book", "setup", "--tables", tmp_path, "--json").json["depth"] == table.method.depth
 
 
 def test_the_book_knows_a_position_under_every_symmetry(main_line):

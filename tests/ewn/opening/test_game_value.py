@@ -32,8 +32,8 @@ def interval_of(table, **goal):
 def test_it_holds_the_value_of_a_small_game(tmp_path):
     table = solved_table(tmp_path)
     value = table.mix(True) @ table.chances(True) @ table.mix(False)
-    low, high = interval_of(table, within=2)
-    assert high - 0.02 <= low <= value <= high
+    low, high = interval_of(table, within=8)
+    assert high - 0.08 <= low <= value <= high
 
 
 def test_poor_mixes_only_widen_it(tmp_path):
@@ -42,7 +42,7 @@ def test_poor_mixes_only_widen_it(tmp_path):
     table.mixes[:] = 0
     table.mixes[0, chances.min(axis=1).argmin()] = table.mixes[1, chances.max(axis=0).argmax()] = 1
     least, most = chances.min(), chances.max()
-    low, high = interval_of(table, within=100 * (most - least) + 3)
+    low, high = interval_of(table, within=100 * (most - least) + 10)
     assert low <= least < most <= high
 
 

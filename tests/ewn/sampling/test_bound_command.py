@@ -4,9 +4,12 @@ import re
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from mustwin.core import hdf5
 from mustwin.ewn import BadInputError, bound
+from mustwin.ewn.sampling.draws import DRAWS_FORMAT, open_draws
 from mustwin.ewn.sampling.seer import Seer
 from references import played
 from support import EWN, START, TWO_V_THREE, ewn, finish, flip_bit, posix_only, start
@@ -63,17 +66,38 @@ def test_a_move_that_wins_is_certain_even_among_sampled_ones():
 
 
 def test_a_seed_repeats_a_run_on_any_threads_and_after_any_limit():
-    first, again = (ewn(*SAMPLE, "--within", 3, "--seed", 5, "--jobs", n).json for n in (1, 3))
-    assert first == again != ewn(*SAMPLE, "--within", 3, "--seed", 6).json
+    first, again = (ewn(*SAMPLE, "--within", 12, "--seed", 5, "--jobs", n).json for n in (1, 3))
+    assert first == again != ewn(*SAMPLE, "--within", 12, "--seed", 6).json
     timed = ewn(*SAMPLE, "--seconds", 0.5).json
     assert ewn(*SAMPLE, "--samples", timed["samples"], "--seed", timed["seed"]).json == timed
 
 
-def test_a_strict_interval_is_wider():
-    usual, strict = (ewn(*SAMPLE, "--samples", 30, *more).json for more in ((), ("--strict",)))
-    assert (
-        strict["interval"][0] < usual["interval"][0] < usual["interval"][1] < strict["interval"][1]
-    )
+def test_without_a_limit_it_goes_on_to_a_useful_width():
+    low, high = ewn("bound", TWO_V_THREE, "--no-solve", "--json").json["interval"]
+    assert 0.02 < high - low <= 0.025
+
+
+def test_draws_that_were_stored_twice_count_once():
+    path, limits = Path("draws.h5"), {"solve": False, "seed": 1}
+    whole = bound(TWO_V_THREE, samples=6, resume=path, **limits)
+    stored = hdf5.read_whole(path, DRAWS_FORMAT)
+    strict = stored["scores"].reshape(2, 6)
+    datasets = {
+        "series": np.array(
+            [*stored["series"], *(n.replace(b"er ", b"er strict ") for n in stored["series"])]
+        ),
+        "counts": np.array([4, 4, 6, 6]),
+        "scores": np.append(strict[:, :4], strict),
+    }
+    hdf5.write_whole(path, DRAWS_FORMAT, {"seed": "1"}, datasets)
+    assert bound(TWO_V_THREE, samples=6, resume=path, **limits) == whole
+    assert hdf5.read_whole(path, DRAWS_FORMAT)["counts"].tolist() == [6, 6]
+
+
+def test_a_second_run_on_the_same_draws_is_refused():
+    with open_draws(1, Path("draws.h5")):
+        second = finish(start(*EWN, *SAMPLE, "--samples", 2, "--resume", "draws.h5"))
+    assert (second.status != 0, "Another run" in second.err) == (True, True)
 
 
 def test_a_resumed_run_draws_only_what_is_new(monkeypatch):

@@ -107,26 +107,24 @@ def setup(
 def bound(sampling: Sampling, tables: Folder = None, as_json: Json = False) -> None:
     """Put an interval around the value of the whole game, set-ups included.
 
-    It goes on until the interval is within 1.5 points, unless told. Two cores need half an hour.
+    It goes on until the interval is within 1.5 points, unless told. Two cores need an hour.
     """
     if (sampling.seconds, sampling.minutes, sampling.within) == (None, None, None):
         sampling.within = _WIDTH_FOR_THE_GAME
     goal, status = sampling.goal(), 0
     from mustwin.ewn.opening.files import SETUPS
     from mustwin.ewn.opening.game_value import GameBounder
-    from mustwin.ewn.sampling.draws import Draws
+    from mustwin.ewn.sampling.draws import open_draws
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables, search_tables_of
 
     opened = open_tables(tables)
     notice_if_missing(opened, 5)
-    bounder = GameBounder(
-        SETUPS.in_use(opened).content, goal, Draws(sampling.seed, sampling.resume)
-    )
-    try:
-        with terminating_like_ctrl_c():
+    with open_draws(sampling.seed, sampling.resume) as draws, terminating_like_ctrl_c():
+        bounder = GameBounder(SETUPS.in_use(opened).content, goal, draws)
+        try:
             bounder.run(search_tables_of(opened, 5), sampling.jobs or all_cores(), is_verbose=True)
-    except KeyboardInterrupt:
-        status = INTERRUPTED
+        except KeyboardInterrupt:
+            status = INTERRUPTED
     report = bounder.report()
     print_json(report) if as_json else print(_game_text(report))
     raise Exit(status)

@@ -1,5 +1,6 @@
 """`ewn bound`, and the options of sampling."""
 
+import contextlib
 import functools
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,9 +30,6 @@ class Sampling:
     confidence: Annotated[
         float, Option(metavar="P", help="How likely the interval is to hold the value.")
     ] = 0.99
-    strict: Annotated[
-        bool, Option("--strict", help="Assume nothing about rare draws. The interval is wider.")
-    ] = False
     resume: Annotated[
         Path | None,
         Option(metavar="FILE", readable=False, help="Keep the draws here, and go on from them."),
@@ -44,11 +42,7 @@ class Sampling:
         from mustwin.ewn.sampling.interval import Goal
 
         return Goal(
-            seconds=seconds,
-            within=self.within,
-            samples=samples,
-            confidence=self.confidence,
-            is_strict=self.strict,
+            seconds=seconds, within=self.within, samples=samples, confidence=self.confidence
         )
 
 
@@ -66,16 +60,17 @@ def bound(
 ) -> None:
     """Put an interval around the value of any position, at a stated confidence.
 
-    The limits are for each position: ten seconds, unless one is given.
+    The limits are for each position. Without one, it goes on to a width of 2.5 points.
     """
     goal = sampling.goal(samples)
-    from mustwin.ewn.sampling.draws import Draws
+    from mustwin.ewn.sampling.draws import open_draws
     from mustwin.ewn.sampling.interval import Bounder
     from mustwin.ewn.search.root import Root
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
     tables = open_tables(question.tables)
-    draws = functools.cache(lambda: Draws(sampling.seed, sampling.resume))
+    stack = contextlib.ExitStack()
+    draws = functools.cache(lambda: stack.enter_context(open_draws(sampling.seed, sampling.resume)))
     notice = functools.cache(lambda board: notice_if_missing(tables, board))
 
     def answer(position: Position, die: int | None) -> Answer:
@@ -86,5 +81,5 @@ def bound(
         except KeyboardInterrupt:
             raise Interrupted(bounder.answer()) from None
 
-    with terminating_like_ctrl_c():
+    with stack, terminating_like_ctrl_c():
         print_answers(question, position, answer)

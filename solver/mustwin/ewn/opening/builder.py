@@ -63,7 +63,7 @@ def _book_to_grow(folder: Path, depth: int | None) -> Book:
     method = method_for(5, depth or shipped.method.depth)
     if shipped.method == method:
         return shipped
-    say(f"Starting an empty book, which takes the place of the shipped one for {folder}.")
+    say(f"Starting an empty book in {folder}. The shipped one still answers where it is deeper.")
     return empty_book(method)
 
 

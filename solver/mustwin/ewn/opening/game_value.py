@@ -7,7 +7,7 @@ best reply has to hold, so the replies need not share the risk.
 
 import functools
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from importlib import resources
 from typing import Any
@@ -25,7 +25,7 @@ from mustwin.ewn.tables.probe.for_search import SearchTables
 
 REPORT_VERSION = 1
 _LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 2, 16
-_NEARLY_AS_LOW = 0.15  # Divided by a reply's draws, as its first ones are cheap and gain most.
+_NEARLY_AS_LOW = 0.15  # Divided by a reply's draws, as its first ones gain most.
 
 
 class GameBounder:
@@ -37,17 +37,19 @@ class GameBounder:
         self._table, self._goal, self._draws = table, goal, draws
         # For each side, and each reply to it, the bound so far.
         self._bounds = [
-            dict.fromkeys(_replies(table, corner, first, goal.is_strict), 0.0)
+            {series: self._bound_of(series) for series in _replies(table, corner, first)}
             for first in (True, False)
         ]
-        self._counts: Counter[Series] = Counter()
+
+    def _bound_of(self, series: Series) -> float:
+        return self._goal.lower_bound(self._draws.of(series), 2)
 
     def run(self, search_tables: SearchTables, jobs: int, is_verbose: bool) -> None:
         sampler = Sampler(self._draws, search_tables, jobs)
         with (
-            self._draws.saving(Deadline(self._goal.time_limit)) as must_stop,
+            self._draws.saving(Deadline(self._goal.seconds)) as must_stop,
             status_line(
-                lambda: progress_text(self._interval(), self._counts.total()), is_verbose
+                lambda: progress_text(self._interval(), self._samples()), is_verbose
             ) as update,
         ):
             self._sample(sampler, must_stop, update)
@@ -56,23 +58,26 @@ class GameBounder:
         """Draws go to the replies that hold the bounds down, so most get only a few."""
         while not self._goal.is_narrow(self._interval()):
             counts = {series: n for side in self._bounds for series, n in self._next_counts(side)}
-            if not sampler.extend(counts, must_stop, on_draw):
-                return
-            for series, count in counts.items():
-                self._counts[series] = count
-                bound = self._goal.lower_bound(self._draws.of(series)[:count], 2)
-                self._bounds[not series.is_for_mover][series] = bound
+            try:
+                if not sampler.extend(counts, must_stop, on_draw):
+                    return
+            finally:
+                for series in counts:
+                    self._bounds[not series.is_for_mover][series] = self._bound_of(series)
 
     def _next_counts(self, bounds: dict[Series, float]) -> Iterator[tuple[Series, int]]:
         lowest = min(bounds.values())
         for series, bound in bounds.items():
-            count = self._counts[series]
+            count = len(self._draws.of(series))
             if (bound - lowest) * count <= _NEARLY_AS_LOW:
                 yield series, count + max(count // _STEPS_A_DOUBLING, _LEAST_DRAWS_A_STEP)
 
     def _interval(self) -> Bounds:
         first, second = (min(side.values()) for side in self._bounds)
         return first, 1 - second
+
+    def _samples(self) -> int:
+        return sum(len(self._draws.of(series)) for side in self._bounds for series in side)
 
     def report(self) -> dict[str, Any]:
         """The object that `ewn book bound --json` prints. Chances are the first mover's."""
@@ -85,14 +90,13 @@ class GameBounder:
             "source": "sampled",
             "interval": list(self._interval()),
             "confidence": self._goal.confidence,
-            "strict": self._goal.is_strict,
-            "samples": self._counts.total(),
+            "samples": self._samples(),
             "seed": self._draws.seed,
             "setups": mixes,
         }
 
 
-def _replies(table: SetupTable, corner: Corner, first: bool, is_strict: bool) -> list[Series]:
+def _replies(table: SetupTable, corner: Corner, first: bool) -> list[Series]:
     """For each distinct reply to that side's mix, the starts that follow."""
     space, weights = space_of(corner), table.mix(first)
     starts = (space.start_of if first else space.start_of.T)[weights > 0]
@@ -102,7 +106,7 @@ def _replies(table: SetupTable, corner: Corner, first: bool, is_strict: bool) ->
         for key, weight in zip(space.keys[column].tolist(), weights[weights > 0], strict=True):
             mix[key] += weight
         parts = ((sides_of_key(key), round(float(mix[key]), 12)) for key in sorted(mix))
-        replies.add(Series(corner.board, tuple(parts), first, is_strict))
+        replies.add(Series(corner.board, tuple(parts), first))
     return sorted(replies)
 
 

@@ -20,6 +20,7 @@ from mustwin.core import hdf5
 from mustwin.core.deadline import MustStop
 from mustwin.core.errors import BadInputError
 from mustwin.core.files import storage_errors
+from mustwin.core.locks import only_holder
 from mustwin.core.threads import run_together, saving_regularly
 from mustwin.ewn.rules.position import is_whole
 from mustwin.ewn.sampling.look_ahead import MOST_LEVEL
@@ -28,9 +29,10 @@ from mustwin.ewn.search.engine import Sides
 from mustwin.ewn.tables.probe.for_search import SearchTables
 
 DRAWS_FORMAT = hdf5.Format("mustwin EWN draws", 1)
-# More draws alone would not close the gap that the seer opens, so later ones look further ahead.
-_FIRST_LEVEL, _LEVELS_A_DOUBLING = 16, 2
-_FIRST_DRAWS, _FIRST_STRICT_DRAWS = 16, 256  # A strict bound needs more draws, so cheaper ones.
+# A longer look-ahead makes a draw dearer, and brings its mean closer to the true value. The level
+# that reaches a width soonest rises by two for each halving of it: see scripts/benchmark_bound.py.
+_LEAST_LEVEL, _WIDTH_AT_THAT_LEVEL, _LEVELS_A_HALVING = 16, 2.2, 2
+_POINTS_TIMES_DRAWS = 1200  # About how narrow an interval can be after so many draws.
 _POLL_SECONDS = 0.01
 
 
@@ -40,21 +42,28 @@ class Series(NamedTuple):
     board: int
     mix: tuple[tuple[Sides, float], ...]
     is_for_mover: bool
-    is_strict: bool
-    least_level: int = 0  # No part of its name, as draws of any level are valid.
+    within: float = 100.0  # The width aimed at. No part of its name, as any look-ahead is valid.
 
     @property
     def name(self) -> str:
         parts = (f"{mover},{waiter},{weight:.9f}" for (mover, waiter), weight in self.mix)
         side = "mover" if self.is_for_mover else "waiter"
-        return " ".join([f"{self.board}x{self.board}", side, *["strict"] * self.is_strict, *parts])
+        return " ".join([f"{self.board}x{self.board}", side, *parts])
 
     def level_of(self, number: int) -> int:
-        doublings = math.log2(
-            1 + number / (_FIRST_STRICT_DRAWS if self.is_strict else _FIRST_DRAWS)
-        )
-        level = _FIRST_LEVEL + int(_LEVELS_A_DOUBLING * doublings)
-        return min(max(level, self.least_level), MOST_LEVEL)
+        width = min(self.within, _POINTS_TIMES_DRAWS / (number + 1), _WIDTH_AT_THAT_LEVEL)
+        rise = _LEVELS_A_HALVING * math.log2(_WIDTH_AT_THAT_LEVEL / width)
+        return min(_LEAST_LEVEL + round(rise), MOST_LEVEL)
+
+
+@contextlib.contextmanager
+def open_draws(seed: int | None, path: Path | None) -> Iterator["Draws"]:
+    """Holds the file's lock, or two runs would each save over the other's draws."""
+    with contextlib.ExitStack() as stack:
+        if path is not None:
+            lock = path.parent / f".{path.name}.lock"
+            stack.enter_context(only_holder(lock, f"Another run is adding draws to {path}."))
+        yield Draws(seed, path)
 
 
 class Draws:
@@ -75,9 +84,11 @@ class Draws:
         if seed not in (None, self.seed):
             raise BadInputError(f"{path} was drawn with the seed {self.seed}, not {seed}.")
         parts = np.split(content["scores"], np.cumsum(content["counts"]))
-        self._scores = {
-            n.decode(): p.tolist() for n, p in zip(content["series"], parts, strict=False)
-        }
+        # A series may be stored twice, once marked "strict". Draws of one number had the same
+        # dice in both, so only one of them may count.
+        for name, part in sorted(zip(content["series"], parts, strict=False), key=lambda s: s[0]):
+            scores = self._scores.setdefault(name.decode().replace(" strict", ""), [])
+            scores += part[len(scores) :].tolist()
 
     def of(self, series: Series) -> list[float]:
         return self._scores.setdefault(series.name, [])
@@ -153,10 +164,9 @@ class Sampler:
         return not left
 
     def _draw(self, seer: Seer, number: int, series: Series) -> float | None:
-        level, total = series.level_of(number), 0.0
-        for sides, weight in series.mix:
-            dice = np.random.default_rng([self.draws.seed, number, series.is_for_mover, *sides])
-            if (score := seer.draw(sides, series.is_for_mover, level, dice)) is None:
-                return None
-            total += weight * score
-        return total
+        """One game. Of a mix it takes one position at random, which leaves the mean as it is."""
+        starts, weights = zip(*series.mix, strict=True)
+        entropy = [self.draws.seed, number, series.is_for_mover, *itertools.chain(*starts)]
+        dice = np.random.default_rng(entropy)
+        sides = starts[dice.choice(len(starts), p=weights) if len(starts) > 1 else 0]
+        return seer.draw(sides, series.is_for_mover, series.level_of(number), dice)

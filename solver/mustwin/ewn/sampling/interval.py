@@ -18,21 +18,19 @@ from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Bounds, SampledAnswer, SampledMove, best_first
 from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
 from mustwin.ewn.sampling.confidence import lower_bound
-from mustwin.ewn.sampling.draws import Draws, Sampler, Series
+from mustwin.ewn.sampling.draws import Draws, Sampler, Series, open_draws
 from mustwin.ewn.search.engine import Sides
 from mustwin.ewn.search.root import Root, sides_of
 from mustwin.ewn.search.solver import DEFAULT_MEMORY, Solver
 from mustwin.ewn.tables.probe.api import Tables, search_tables_of
 
-DEFAULT_SECONDS = 10.0
+USUAL_WIDTH = 2.5
 LEAST_WIDTH = 0.2  # In points. The tables' error alone takes a third of that.
 _SHARE_FOR_SOLVING = 0.8
-_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 45, 2.5  # Of an opening on two cores; an exponent.
+_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 160, 1.6  # Of an opening on two cores; an exponent.
 _LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 4, 32
 _DRAWS_A_THREAD = 8  # Between two looks, so that threads seldom wait for each other.
 _NEARLY_ZERO = 1e-9
-# Below this level, one draw in 60 is many points too low, and that limits all later stakes.
-_NARROW, _LEVEL_IF_NARROW = 1.5, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +41,6 @@ class Goal:
     within: float | None = None
     samples: int | None = None
     confidence: float = 0.99
-    is_strict: bool = False
 
     def __post_init__(self) -> None:
         check_seconds(self.seconds)
@@ -55,15 +52,15 @@ class Goal:
             raise BadInputError(f"confidence is 0.5 to 0.999999, not {self.confidence!r}.")
 
     @property
-    def time_limit(self) -> float | None:
-        return self.seconds or (None if self.within or self.samples else DEFAULT_SECONDS)
+    def width(self) -> float | None:
+        return self.within or (None if self.seconds or self.samples else USUAL_WIDTH)
 
     def is_narrow(self, interval: Bounds) -> bool:
-        return 100 * (interval[1] - interval[0]) <= (self.within or -1)
+        return 100 * (interval[1] - interval[0]) <= (self.width or -1)
 
     def lower_bound(self, scores: Sequence[float], bounds: int) -> float:
         """One of so many that must all hold together."""
-        return lower_bound(scores, (1 - self.confidence) / bounds, self.is_strict)
+        return lower_bound(scores, (1 - self.confidence) / bounds)
 
 
 def _is_between(least: float, number: object, most: float) -> bool:
@@ -79,7 +76,6 @@ def bound(
     within: float | None = None,
     samples: int | None = None,
     confidence: float = 0.99,
-    strict: bool = False,
     solve: bool = True,
     seed: int | None = None,
     resume: str | os.PathLike[str] | None = None,
@@ -88,17 +84,16 @@ def bound(
 ) -> SampledAnswer:
     """An interval that holds the true value with that `confidence`, for any position.
 
-    It samples for `seconds` (10), or until the interval is `within` so many percentage points, or
+    It samples until the interval is `within` so many percentage points (2.5), or for `seconds`, or
     for so many `samples`. It solves the position instead where that is cheaper, unless `solve` is
     False. `resume` names a file that keeps the draws. `tables` make it quicker and narrower.
     """
-    goal = Goal(
-        seconds=seconds, within=within, samples=samples, confidence=confidence, is_strict=strict
-    )
+    goal = Goal(seconds=seconds, within=within, samples=samples, confidence=confidence)
     position, die = read_position(position, die)
     require_unfinished(position)
-    draws = Draws(seed, None if resume is None else Path(resume))
-    return Bounder(Root(position, die), goal, draws, tables, jobs).run(memory if solve else None)
+    with open_draws(seed, None if resume is None else Path(resume)) as draws:
+        bounder = Bounder(Root(position, die), goal, draws, tables, jobs)
+        return bounder.run(memory if solve else None)
 
 
 class Bounder:
@@ -114,7 +109,7 @@ class Bounder:
 
     def run(self, memory: float | None, is_verbose: bool = False) -> SampledAnswer:
         """With `memory`, it may solve."""
-        root, goal, seconds = self._root, self._goal, self._goal.time_limit
+        root, goal, seconds = self._root, self._goal, self._goal.seconds
         if memory is not None:
             limit = _SHARE_FOR_SOLVING * seconds if seconds else None
             solver = Solver(root.position, root.die, self._tables, limit, memory, False, self._jobs)
@@ -137,9 +132,7 @@ class Bounder:
     def _cpu_seconds_of_sampling(self) -> float:
         """Roughly, and from no clock, so that a run without a time limit repeats."""
         goal, positions = self._goal, max(len(self._series) // 2, 1)
-        for_width = (
-            2 * _SECONDS_FOR_A_POINT / (goal.within or _NEARLY_ZERO) ** _LONGER_WHEN_NARROWER
-        )
+        for_width = 2 * _SECONDS_FOR_A_POINT / (goal.width or _NEARLY_ZERO) ** _LONGER_WHEN_NARROWER
         return max(positions * min(for_width, goal.samples or math.inf), 1)
 
     def _sample(
@@ -155,7 +148,7 @@ class Bounder:
                 return self.answer()
             if count == most or not self._series:
                 return self.answer(count)
-            if self._goal.within:
+            if self._goal.width:
                 answer = self.answer(count)
                 intervals = answer.interval, *(move.interval for move in answer.moves)
                 if all(map(self._goal.is_narrow, intervals)):
@@ -203,9 +196,7 @@ class Bounder:
 
     def _both_series(self, sides: Sides) -> list[Series]:
         board, mix = self._root.position.size, ((sides, 1.0),)
-        is_strict = self._goal.is_strict
-        level = _LEVEL_IF_NARROW * ((self._goal.within or 100) < _NARROW and not is_strict)
-        return [Series(board, mix, side, is_strict, level) for side in (True, False)]
+        return [Series(board, mix, side, self._goal.width or 100) for side in (True, False)]
 
 
 def progress_text(interval: Bounds, samples: int) -> str:

@@ -86,13 +86,12 @@ def answer_routes(services: Services) -> APIRouter:
         within: float | None = None,
         samples: int | None = None,
         confidence: float = 0.99,
-        strict: bool = False,
         solve: bool = True,
         seed: int | None = None,
     ) -> dict[str, Any]:
         """A sampled interval, or the exact value where that is cheaper."""
         limits: dict[str, Any] = {"seconds": seconds, "within": within, "samples": samples}
-        method: dict[str, Any] = {"confidence": confidence, "strict": strict, "solve": solve}
+        method: dict[str, Any] = {"confidence": confidence, "solve": solve}
         with searching():
             found = bound_position(
                 position, die, tables=services.tables, seed=seed, **limits, **method

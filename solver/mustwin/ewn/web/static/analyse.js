@@ -37,7 +37,7 @@ const EXAMPLE = "...../.2.../..5.c/...a./...e. r";
 const STANDARD_FORM =
   /^((?:[.1-6a-f]{3}\/){2}.{3}|(?:[.1-6a-f]{4}\/){3}.{4}|(?:[.1-6a-f]{5}\/){4}.{5}) [rb]$/;
 const [QUICK_SECONDS, LEAST_HEAT_SECONDS] = [0.05, 0.3];
-const [SAMPLING_SECONDS, SAMPLING_ROUNDS, NARROW_ENOUGH] = [5, 12, 0.01];
+const [SAMPLING_SECONDS, SAMPLING_ROUNDS, NARROW_ENOUGH] = [5, 36, 0.025];
 const USUAL_SECONDS = [0.2, 1, 3, 10];
 
 const last = new Store("sessionStorage", "analysed");

@@ -101,8 +101,8 @@ export const WORDS = {
   stop: ["Stop", "停止"],
   sampling: ["Sampling…", "正在抽样…"],
   tooFewDraws: [
-    "Draws so far: {0}. An interval needs about ten.",
-    "目前抽样 {0} 次，约需十次才能给出区间。",
+    "Draws so far: {0}. An interval needs about twenty.",
+    "目前抽样 {0} 次，约需二十次才能给出区间。",
   ],
   sampleKey: [
     "Such an interval holds the true value {0} times in 100. It is no proof.",
