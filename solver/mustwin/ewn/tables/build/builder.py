@@ -43,9 +43,9 @@ def build(folder: Path, specs: list[Spec], jobs: int, scheduler: str | None = No
         _require_space(Plan(folder, [spec for spec in specs if spec not in present], jobs))
         cluster = None
         if scheduler is not None:
-            from mustwin.ewn.tables.build.cluster import connected
+            from mustwin.ewn.tables.build.cluster import cluster_at
 
-            cluster = stack.enter_context(connected(scheduler, folder))
+            cluster = stack.enter_context(cluster_at(scheduler, folder))
         survey = check_all(folder, present, jobs)
         _clear_faulty(folder, survey)
         for table in survey.sound:

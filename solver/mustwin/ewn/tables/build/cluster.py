@@ -10,24 +10,22 @@ import functools
 import itertools
 import mmap
 import os
-import threading
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from mustwin.core.cluster import connected, working_on
 from mustwin.core.deadline import interruptibly
-from mustwin.core.errors import BadInputError, ConnectionFailedError, MustwinError
+from mustwin.core.errors import MustwinError
 from mustwin.core.files import remove, storage_errors
 from mustwin.core.hdf5 import PAGE
-from mustwin.core.progress import say
 from mustwin.ewn.tables.build.cluster_worker import Twin, code_version, release, solve_slabs
 from mustwin.ewn.tables.build.plan import read_only_once
 from mustwin.ewn.tables.spec import Spec
 from mustwin.ewn.tables.storage.writer import TableWriter
 
-_CONNECT_SECONDS, _WATCH_SECONDS = 10, 1
 _TASKS_A_WAVE = 4  # For each thread.
 _MOST_SLABS_A_TASK = 256  # About a second of work, which is what a lost worker costs.
 
@@ -39,12 +37,6 @@ class Cluster:
         self._passing: set[Spec] = set()
 
     def check_workers(self) -> None:
-        try:
-            interruptibly(lambda: self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS))
-        except TimeoutError:
-            raise ConnectionFailedError(
-                "The scheduler has no workers. Start some with: dask worker ADDRESS"
-            ) from None
         token, version = self._folder / f".build-{self._build}", code_version()
 
         def complaint(path: str) -> str:
@@ -72,37 +64,9 @@ class Cluster:
     def run(self, writers: list[TableWriter], on_entries: Callable[[int], None]) -> None:
         """Tables with as many stones need none of each other but twins, so they go side by side."""
         self._passing = read_only_once([writer.layout.spec for writer in writers])
-        try:
-            with self._watching_workers():
-                for _, group in itertools.groupby(writers, lambda each: each.layout.spec.stones):
-                    self._run_together(list(group), on_entries)
-        except MustwinError:
-            raise
-        except Exception as error:
-            raise ConnectionFailedError(
-                f"The cluster failed ({type(error).__name__}: {error}). "
-                "The same command goes on from here."
-            ) from error
-
-    @contextlib.contextmanager
-    def _watching_workers(self) -> Iterator[None]:
-        """The build waits for new workers if all are lost, and says so."""
-        is_over = threading.Event()
-
-        def watch() -> None:
-            had_workers = True
-            with contextlib.suppress(Exception):  # A lost scheduler is reported by the build.
-                while not is_over.wait(_WATCH_SECONDS):
-                    has_workers = bool(self._client.nthreads())
-                    if had_workers and not has_workers:
-                        say("No worker is left. Waiting for one: start some with dask worker.")
-                    had_workers = has_workers
-
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            yield
-        finally:
-            is_over.set()
+        with working_on(self._client):
+            for _, group in itertools.groupby(writers, lambda each: each.layout.spec.stones):
+                self._run_together(list(group), on_entries)
 
     def _run_together(self, writers: list[TableWriter], on_entries: Callable[[int], None]) -> None:
         specs = {writer.layout.spec for writer in writers}
@@ -157,18 +121,8 @@ def large_page_complaints(page_bytes: dict[str, int]) -> list[str]:
 
 
 @contextlib.contextmanager
-def connected(address: str, folder: Path) -> Iterator[Cluster]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise MustwinError("--scheduler needs Dask. Run: pip install distributed") from error
-    try:
-        client = interruptibly(lambda: Client(address, timeout=_CONNECT_SECONDS))
-    except OSError as error:
-        raise ConnectionFailedError(f"No Dask scheduler answers at {address}.") from error
-    except ValueError as error:
-        raise BadInputError(f"{address!r} is not an address like tcp://HOST:8786.") from error
-    with client:
+def cluster_at(address: str, folder: Path) -> Iterator[Cluster]:
+    with connected(address) as client:
         cluster = Cluster(client, folder)
         cluster.check_workers()
         yield cluster
