@@ -7,6 +7,9 @@ import time
 
 import pytest
 
+from mustwin.ewn.opening.files import PROVEN
+from mustwin.ewn.opening.proven import read_proven
+from references import played
 from support import EWN, ROOT, digests, ewn, finish, free_port, start
 
 distributed = pytest.importorskip("distributed")
@@ -54,6 +57,19 @@ def start_workers(address):
     for worker in workers:
         worker.kill()
         worker.wait()
+
+
+def test_a_start_is_proved_on_the_cluster_though_a_worker_dies(address, start_workers, tmp_path):
+    workers, row = start_workers(2), played(8)[2]
+    limits = ("--within", 0.5, "--memory", 0.012, "--tables", tmp_path, "--scheduler", address)
+    build = start(*EWN, "book", "build", "--start", row.position, *limits, "--json")
+    path, shipped = tmp_path / PROVEN.name, len(PROVEN.shipped.content.efforts)
+    while not (path.exists() and len(read_proven(path).efforts) > shipped + 1):
+        assert build.poll() is None, finish(build)
+        time.sleep(0.01)
+    workers[0].kill()
+    low, high = finish(build).json["bounds"]
+    assert high - 0.005 <= low <= row.value <= high
 
 
 def test_a_worker_may_die_in_mid_build(address, start_workers, tmp_path, coarse_folder):

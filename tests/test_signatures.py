@@ -10,7 +10,7 @@ from mustwin.core.deadline import Deadline
 from mustwin.ewn import Position, open_tables
 from mustwin.ewn.search.engine import Engine
 from mustwin.ewn.search.root import Root
-from mustwin.ewn.search.state import CAUTIOUS, CLASSIC, NETWORK, RACE, TO_THE_END
+from mustwin.ewn.search.state import CLASSIC, NETWORK, RACE, TO_THE_END
 from mustwin.ewn.tables.probe.api import search_tables_of
 from mustwin.gobang.rules.board import Rules
 from mustwin.gobang.search import engine as gobang_engine
@@ -24,9 +24,8 @@ SIX_STONES, SEVEN_STONES = "...../.4.../.2fe./.1.../..a.. b", "...../21f../.4eb.
 @pytest.mark.parametrize(
     ("position", "horizon", "depth", "has_tables", "nodes"),
     [
-        pytest.param(SIX_STONES, CAUTIOUS, TO_THE_END, False, 124_125, id="solver"),
-        pytest.param(SEVEN_STONES, CAUTIOUS, TO_THE_END, True, 137_580, id="solver on tables"),
-        pytest.param(START, CAUTIOUS, 8, False, 127_782, id="bounds"),
+        pytest.param(SIX_STONES, RACE, TO_THE_END, False, 124_125, id="solver"),
+        pytest.param(SEVEN_STONES, RACE, TO_THE_END, True, 137_580, id="solver on tables"),
         pytest.param(START, NETWORK, 5, False, 116_162, id="network"),
         pytest.param(SEVEN_STONES, NETWORK, 6, True, 3_411, id="network on tables"),
         pytest.param(START, RACE, 6, False, 120_702, id="race"),

@@ -1,10 +1,13 @@
 """The principal line of an answer."""
 
 import itertools
+from typing import NamedTuple
 
 import pytest
 
 from mustwin.ewn import BadInputError, analyse, bound, open_tables, principal_line, solve
+from mustwin.ewn import line as line_module
+from mustwin.ewn.planner import Planner
 from references import references
 from support import START, TWO_V_THREE, ewn
 
@@ -99,3 +102,28 @@ def test_the_commands_give_the_line(tables, command):
     assert rows[0].split() == ["Red", "1-4", "2|right", "B4-C4", "94.2%", "table"]
     row = ewn(*words, "--file", "-", stdin=TWO_V_THREE.encode()).out
     assert row.split("\t")[-1].split() == [f"{step.dice[0]}:{step.move}" for step in line]
+
+
+@pytest.mark.parametrize("command", ["solve", "analyse"])
+def test_a_time_limit_holds_for_the_answer_and_its_line_together(command, monkeypatch):
+    """Each run is taken to use all the time that it is given."""
+    given, start = [], Planner.start
+
+    def timed(planner, position, die, seconds):
+        given.append(seconds)
+        return start(planner, position, die, 0.002)
+
+    monkeypatch.setattr(Planner, "start", timed)
+    monkeypatch.setattr(line_module, "Deadline", lambda limit: Left(limit, given))
+    answer = ewn(command, START, "--line", "--seconds", 5, "--json").json
+    assert len(answer["principal_line"]) > 5
+    assert sum(given) <= 5.02
+
+
+class Left(NamedTuple):
+    limit: float
+    given: list
+
+    @property
+    def seconds_left(self):
+        return self.limit - sum(self.given)

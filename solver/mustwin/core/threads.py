@@ -134,12 +134,12 @@ def saving_regularly(save: Callable[[], None], must_stop: MustStop) -> Iterator[
     finally:
         is_over.set()
         saver.join()
-        _save_once_free(save)
+        save_once_free(save)
     if failures:
         raise failures[0]
 
 
-def _save_once_free(save: Callable[[], None]) -> None:
+def save_once_free(save: Callable[[], None]) -> None:
     for attempt in itertools.count():
         try:
             save()

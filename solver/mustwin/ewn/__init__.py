@@ -15,16 +15,14 @@ from mustwin.core.exports import lazily
 
 if TYPE_CHECKING:
     from mustwin.arena.clock import Limit
-    from mustwin.ewn.analysis import analyse
+    from mustwin.ewn.analysis import analyse, bound, solve
     from mustwin.ewn.answer import Answer, MoveValue
     from mustwin.ewn.grading.grade import grade
     from mustwin.ewn.line import LineStep, principal_line
     from mustwin.ewn.players.catalogue import make_player
     from mustwin.ewn.protocols.openspiel import make_openspiel_bot
     from mustwin.ewn.rules.position import Move, Position
-    from mustwin.ewn.sampling.interval import bound
     from mustwin.ewn.search.estimates import evaluate, evaluate_moves
-    from mustwin.ewn.search.solver import solve
     from mustwin.ewn.tables.probe.api import Tables, open_tables
     from mustwin.ewn.training.environments import make_gymnasium_env, make_pettingzoo_env
     from mustwin.ewn.training.games import sample_games
@@ -73,7 +71,7 @@ _LAZY = {
     "Position": ".rules.position",
     "Tables": ".tables.probe.api",
     "analyse": ".analysis",
-    "bound": ".sampling.interval",
+    "bound": ".analysis",
     "evaluate": ".search.estimates",
     "evaluate_moves": ".search.estimates",
     "grade": ".grading.grade",
@@ -86,7 +84,7 @@ _LAZY = {
     "open_tables": ".tables.probe.api",
     "principal_line": ".line",
     "sample_games": ".training.games",
-    "solve": ".search.solver",
+    "solve": ".analysis",
 }
 
 if not TYPE_CHECKING:

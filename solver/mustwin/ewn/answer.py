@@ -1,14 +1,16 @@
 """What a lookup or a search says about a position."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from mustwin.ewn.chances import Bounds as Bounds
 from mustwin.ewn.chances import chance_text, interval_text
 from mustwin.ewn.rules.picture import Arrow, board_svg, move_text
 from mustwin.ewn.rules.position import DICE, Move, Position
+
+SOLVED_WIDTH = 0.0012  # Of the bounds of a solved value, which is then right to within half of it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +36,9 @@ class Answer:
     """The chance that the side to move wins: before the roll, or after it if `die` is set.
 
     `source` is "table" or "solved" for an exact value, "bounded" if `value` is None, and "search"
-    or "book" for an estimate. The true value lies within `bounds`, which an estimate lacks. `moves`
-    is ordered best first, and with a die holds only the moves that it allows.
+    or "book" for an estimate. The true value lies within `bounds`, which an estimate has only
+    where the book has proved some. `moves` is ordered best first, and with a die holds only the
+    moves that it allows.
     """
 
     position: Position
@@ -47,8 +50,53 @@ class Answer:
     depth: int | None = None  # In plies, of a search.
     fraction: Fraction | None = None
 
+    @property
+    def is_exact(self) -> bool:
+        return self.source in ("table", "solved")
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.source in ("search", "book")
+
+    @property
+    def values_every_move(self) -> bool:
+        """Exactly. A certain win counts as solved without that."""
+        return self.is_exact and all(option.value is not None for option in self.moves)
+
+    @property
+    def error(self) -> float:
+        """How far any value may be from the truth, if it `values_every_move`."""
+        valued: list[Answer | MoveValue] = [self, *self.moves]
+        return max(abs(end - (each.value or 0)) for each in valued for end in each.bounds or ())
+
+    @property
+    def settled(self) -> bool | None:
+        """Whether the bounds prove each roll's first move to be its best."""
+        return all(is_proved_best(self.moves_for(face)) for face in self.faces)
+
+    @property
+    def faces(self) -> Sequence[int]:
+        return DICE if self.die is None else [self.die]
+
+    def moves_for(self, face: int) -> list[MoveValue]:
+        return [option for option in self.moves if face in option.dice]
+
+    def within(self, proven: "Answer") -> "Answer":
+        """This estimate with those bounds, and moved to the nearest value that they allow."""
+
+        def clipped(value: float | None, bounds: Bounds | None) -> dict[str, Any]:
+            assert value is not None and bounds  # noqa: PT018
+            return {"value": min(max(value, bounds[0]), bounds[1]), "bounds": bounds}
+
+        bounds = {option.move: option.bounds for option in proven.moves}
+        moves = (replace(each, **clipped(each.value, bounds[each.move])) for each in self.moves)
+        answer = replace(self, moves=best_first(self.position, moves))
+        best = [answer.moves_for(face)[0].value or 0 for face in self.faces]
+        return replace(answer, **clipped(sum(best) / len(best), proven.bounds))
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
+        verdict = {"settled": self.settled} if self.source == "bounded" else {}
         extras = {"depth": self.depth, "fraction": self.fraction is not None and str(self.fraction)}
         return {
             "position": str(self.position),
@@ -57,6 +105,7 @@ class Answer:
             "bounds": self.bounds and list(self.bounds),
             "source": self.source,
             "moves": [move.to_dict() for move in self.moves],
+            **verdict,
         } | {name: extra for name, extra in extras.items() if extra}
 
     def to_svg(self) -> str:
@@ -69,17 +118,19 @@ class Answer:
         ]
         if self.moves and not best:
             caption.append("The best move is not settled yet")
-        arrows = (Arrow(option.move, is_dashed=option.bounds is None) for option in best)
+        arrows = (
+            Arrow(option.move, is_dashed=self.is_estimate or not option.bounds) for option in best
+        )
         return board_svg(self.position, arrows, caption)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
 
     def _chance_text(self, valued: Any) -> str:
-        return chance_text(valued.value, valued.bounds)
+        return chance_text(valued.value, None if self.is_estimate else valued.bounds)
 
     def _trust_text(self) -> str:
-        if self.bounds is None:
+        if self.is_estimate:
             return f"(an estimate: {self.source}, depth {self.depth})"
         return {"table": "(from the tables)", "bounded": "(proven bounds)"}.get(
             self.source, "(solved)"
@@ -99,7 +150,8 @@ class SampledAnswer(Answer):
     """With that `confidence`, `interval` holds the true value, and each move's holds the move's.
 
     If `source` is "sampled", that is no proof, `value` is an estimate, and there are `moves` only
-    with a die. Otherwise each interval is the proven `bounds`.
+    with a die. Otherwise each interval is the proven `bounds`, and a "bounded" one has their middle
+    as its `value`.
     """
 
     moves: tuple[SampledMove, ...] = field(kw_only=False)
@@ -109,12 +161,14 @@ class SampledAnswer(Answer):
     seed: int | None = None
 
     @classmethod
-    def of_exact(cls, exact: Answer, confidence: float) -> "SampledAnswer":
+    def of_proven(cls, proven: Answer, confidence: float) -> "SampledAnswer":
         moves = (
-            SampledMove(m.move, m.value, m.bounds, m.dice, m.bounds or (0, 1)) for m in exact.moves
+            SampledMove(m.move, m.value, m.bounds, m.dice, m.bounds or (0, 1)) for m in proven.moves
         )
-        fields = exact.position, exact.die, exact.value, exact.bounds, exact.source, tuple(moves)
-        return cls(*fields, interval=exact.bounds or (0, 1), confidence=confidence)
+        interval = proven.bounds or (0, 1)
+        value = sum(interval) / 2 if proven.value is None else proven.value
+        fields = proven.position, proven.die, value, proven.bounds, proven.source, tuple(moves)
+        return cls(*fields, interval=interval, confidence=confidence)
 
     @property
     def settled(self) -> bool | None:
@@ -133,7 +187,7 @@ class SampledAnswer(Answer):
         }
 
     def _chance_text(self, valued: Any) -> str:
-        if valued.bounds is None:
+        if valued.bounds is None or self.source == "bounded":
             return interval_text(valued.interval)
         return Answer._chance_text(self, valued)
 
@@ -143,17 +197,10 @@ class SampledAnswer(Answer):
         return f"(sampled, at {self.confidence * 100:g}% confidence; not a proof)"
 
 
-class Forecast(NamedTuple):
-    """What solving a position's cone would take. All is 0 if the tables have the answer."""
-
-    position: Position
-    entries: int
-    seconds: float
-    bytes: int
-    fits: bool
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"position": str(self.position)}
+def is_proved_best(options: Sequence[MoveValue]) -> bool:
+    """Of the first of them."""
+    lows, highs = zip(*(option.bounds or (0, 1) for option in options), strict=True)
+    return all(lows[0] >= high for high in highs[1:])
 
 
 def dice_by_move(position: Position, die: int | None) -> dict[Move, tuple[int, ...]]:
@@ -170,9 +217,8 @@ def best_by_roll(answer: Answer, die: int | None = None) -> dict[MoveValue, list
     if isinstance(answer, SampledAnswer) and answer.source == "sampled" and not answer.settled:
         return {}
     best: dict[MoveValue, list[int]] = {}
-    roll = die or answer.die
-    for face in [roll] if roll else DICE:
-        allowed = [option for option in answer.moves if face in option.dice]
+    for face in [die] if die else answer.faces:
+        allowed = answer.moves_for(face)
         if not allowed or (allowed[0].value != 1 and any(o.value is None for o in allowed)):
             return {}
         best.setdefault(allowed[0], []).append(face)

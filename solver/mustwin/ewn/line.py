@@ -4,24 +4,22 @@ With dice there is no one such line. This one takes the move that the most faces
 those the one whose value is nearest the position's. So it is a likely game, with little luck in it.
 """
 
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from mustwin.core.deadline import check_seconds
+from mustwin.core.deadline import Deadline
 from mustwin.core.errors import BadInputError
-from mustwin.ewn.analysis import Analyser
 from mustwin.ewn.answer import Answer, Bounds, MoveValue, best_by_roll
+from mustwin.ewn.plan import DEFAULT_MEMORY, Limits, Want
+from mustwin.ewn.planner import Planner, Run
 from mustwin.ewn.rules.position import Move, Position, checked_die, is_whole
-from mustwin.ewn.search.root import check_depth
-from mustwin.ewn.search.solver import DEFAULT_MEMORY, solve
 from mustwin.ewn.search.tie_breaks import in_playing_order
-from mustwin.ewn.tables.probe.api import Tables, open_tables
+from mustwin.ewn.tables.probe.api import Tables
 
 _USUAL_DEPTH = 4
-_SHARE_OF_THE_TIME_LEFT, _LEAST_SECONDS = 0.3, 0.005
-_FINER_THAN_ANY_TABLE = 1e-12
+_SHARE_FOR_THE_ANSWER = 0.7
+_SHARE_OF_THE_TIME_LEFT, _LEAST_SECONDS = 0.3, 0.001
 
 Answerer = Callable[[Position, int | None], Answer]
 
@@ -68,36 +66,55 @@ def principal_line(
 
     `dice` fixes the next rolls, after any that the answer has. An exact answer goes on exactly, and
     an estimate by searches of four plies. `seconds`, for the whole line, or a `depth` has the later
-    positions analysed within that limit instead. An answer that was found with tables goes on with
-    those of the default folder, unless `tables` are given.
+    positions analysed within that limit instead.
     """
     if not isinstance(answer, Answer):
         raise TypeError(f"Expected an Answer, as from analyse, not {type(answer).__name__}.")
-    check_seconds(seconds)
-    check_depth(depth)
-    low, high = answer.bounds or (0, 0)
-    is_exact = answer.source in ("table", "solved")
-    if (
-        tables is None
-        and is_exact
-        and (answer.source == "table" or high - low > _FINER_THAN_ANY_TABLE)
-    ):
-        tables = open_tables()
-    searcher = Analyser(
-        tables, seconds, depth or (None if seconds else _USUAL_DEPTH), book, memory, jobs
+    usual = None if seconds else _USUAL_DEPTH
+    limits = Limits(
+        seconds=seconds, depth=usual if depth is None else depth, memory=memory, jobs=jobs
     )
-    searcher.prepare(answer.position.size)
-    end = time.monotonic() + (seconds or 0)
+    searcher = Planner(tables, Want.ESTIMATE, limits, book)
+    searcher.prepare(answer.position.size, with_solver=True)
+    if seconds:
+        return _line_in_time(answer, searcher, Deadline(seconds), dice, plies)
+    solver = Planner(tables, Want.BOUNDS, limits, book)
 
     def answer_to(position: Position, die: int | None) -> Answer:
-        if seconds:  # The early plies matter most, and are the hardest.
-            share = _SHARE_OF_THE_TIME_LEFT * (end - time.monotonic())
-            searcher.seconds = max(share, _LEAST_SECONDS)
-        elif is_exact and depth is None:
-            found = solve(position, die, tables=tables, memory=memory, jobs=jobs)
-            if found.source != "bounded":
-                return found
-        return searcher.answer(position, die)
+        found = solver.answer(position, die) if answer.is_exact and depth is None else None
+        return found if found and found.is_exact else searcher.answer(position, die)
+
+    return line_from(answer, answer_to, dice, plies)
+
+
+def with_line(
+    planner: Planner, position: Position, die: int | None, finish: Callable[[Run], Answer]
+) -> tuple[Answer, list[LineStep]]:
+    """An answer and its line, both within the planner's time limit."""
+    tables, limits = planner.tables, planner.limits
+    if not limits.seconds:
+        answer = finish(planner.start(position, die))
+        rest: dict[str, Any] = {"depth": limits.depth, "memory": limits.memory, "jobs": limits.jobs}
+        return answer, principal_line(answer, tables=tables, book=planner.uses_book, **rest)
+    searcher = Planner(tables, Want.ESTIMATE, limits, planner.uses_book)
+    for each in (planner, searcher):
+        each.prepare(position.size, with_solver=True)
+    deadline = Deadline(limits.seconds)
+    answer = finish(planner.start(position, die, _SHARE_FOR_THE_ANSWER * limits.seconds))
+    return answer, _line_in_time(answer, searcher, deadline)
+
+
+def _line_in_time(
+    answer: Answer,
+    searcher: Planner,
+    deadline: Deadline,
+    dice: Iterable[int] = (),
+    plies: int | None = None,
+) -> list[LineStep]:
+    def answer_to(position: Position, die: int | None) -> Answer:
+        # The early plies matter most, and are the hardest.
+        seconds = max(_SHARE_OF_THE_TIME_LEFT * deadline.seconds_left, _LEAST_SECONDS)
+        return searcher.start(position, die, seconds).finish()
 
     return line_from(answer, answer_to, dice, plies)
 
@@ -133,6 +150,5 @@ def _step_of(answer: Answer, die: int | None) -> LineStep | None:
 
     best = max(faces, key=likelihood)
     source = "solved" if answer.source == "bounded" else answer.source
-    return LineStep(
-        answer.position, tuple(faces[best]), best.move, best.value or 0.0, best.bounds, source
-    )
+    bounds = None if answer.is_estimate else best.bounds
+    return LineStep(answer.position, tuple(faces[best]), best.move, best.value or 0, bounds, source)

@@ -53,7 +53,7 @@ def _judge(answer: Answer, ply: Ply) -> dict[str, Any]:
 
     def is_exact(*moves: Move) -> bool:
         """No evaluator gives 0 or 1: a search finds them only at the end of every line."""
-        return answer.bounds is not None or all(values[move] in (0, 1) for move in moves)
+        return answer.is_exact or all(values[move] in (0, 1) for move in moves)
 
     stones = {move.stone for move in answer.position.legal_moves(ply.die)}
     rivals = [m for m in values if m.stone in (stones if ply.die else {ply.move.stone})]

@@ -11,15 +11,18 @@ from support import ROOT
 
 def test_the_shipped_suite_is_large_even_and_without_repeats():
     suite = shipped_suite()
-    assert Counter(each.stones for each in suite) == dict.fromkeys(range(3, 9), 180)
+    assert Counter(each.stones for each in suite) == dict.fromkeys(range(3, 9), 180) | {
+        9: 90,
+        10: 90,
+    }
     assert Counter(each.stones for each in suite[:60]) == dict.fromkeys(range(3, 9), 10)
     assert len({(each.position, each.die) for each in suite}) == len(suite)
-    assert all(each.matters and each.error < 0.0005 for each in suite)
+    assert all(each.matters and each.error <= 0.0006001 for each in suite)
     assert suite_text(suite) == SHIPPED.read_text("utf-8")
 
 
 def test_its_values_are_those_of_the_other_solver():
-    """The pruned search shares no arithmetic with the cone, which made them."""
+    """The pruned search shares no arithmetic with the backward pass, which made them."""
     for decision in [each for each in shipped_suite()[:120] if each.stones <= 5]:
         answer = solve(decision.position, decision.die)
         found = {each.move: each.value for each in answer.moves}

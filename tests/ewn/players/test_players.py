@@ -11,7 +11,7 @@ from mustwin.ewn import (
     make_player,
     open_tables,
 )
-from mustwin.ewn.analysis import Analyser
+from mustwin.ewn.planner import Run
 from mustwin.ewn.players.match_rules import thinking_time
 from references import references
 from support import START
@@ -103,7 +103,7 @@ def test_best_uses_a_games_clock_unless_it_has_a_limit_of_its_own(
     monkeypatch, spec, limit, seconds
 ):
     given = []
-    monkeypatch.setattr(Analyser, "choose", lambda *call: (given.append(call[-1]), "search"))
+    monkeypatch.setattr(Run, "best_move", lambda run: (given.append(run.limits.seconds), "search"))
     make_player(spec).choose(Position.parse(START), 1, limit)
     assert given == [pytest.approx(seconds)]
 

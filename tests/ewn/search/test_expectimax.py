@@ -9,7 +9,7 @@ from mustwin.ewn.search.engine import Engine
 from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, shipped_network
 from mustwin.ewn.search.evaluation.race import race_table
 from mustwin.ewn.search.root import sides_of
-from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, CLASSIC, NETWORK, RACE
+from mustwin.ewn.search.state import CERTAIN, CLASSIC, NETWORK, RACE
 from mustwin.ewn.tables.probe.for_search import no_tables
 from references import references
 from support import START, positions
@@ -59,13 +59,6 @@ def test_pruning_changes_no_value(position, horizon, depth, window, buckets):
 def test_pruning_changes_no_deeper_value(horizon):
     for row in references("6-stones")[1:4]:
         assert searched(row.position, horizon, 4)[0] == unpruned(row.position, horizon, 4)
-
-
-def test_cautious_searches_enclose_the_value():
-    for row in references("midgame")[::10]:
-        (low, _), (_, high) = (searched(row.position, CAUTIOUS, depth) for depth in (7, 8))
-        assert 0 < low / CERTAIN <= row.value + 1e-12
-        assert row.value - 1e-12 <= high / CERTAIN < 1
 
 
 def test_slices_add_up_to_the_whole_search():

@@ -1,49 +1,58 @@
 """Answers for people: a board, each die's best move, and no more digits than are justified."""
 
 import math
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from mustwin.core.cli import columns
-from mustwin.core.text import counted, duration_text, size_text
+from mustwin.core.text import counted
 from mustwin.ewn.answer import (
     Answer,
     Bounds,
-    Forecast,
     MoveValue,
     SampledAnswer,
     SampledMove,
     dice_text,
+    is_proved_best,
     subject_text,
 )
 from mustwin.ewn.chances import MOST_DECIMALS, chance_text, decimals_for, interval_text
 from mustwin.ewn.rules.picture import board_text as board_text
 from mustwin.ewn.rules.picture import move_text as move_text
-from mustwin.ewn.rules.position import DICE
 
 if TYPE_CHECKING:
     from mustwin.ewn.line import LineStep
 
 _WIDE = 0.1
-_DOES_NOT_FIT = (
-    "That does not fit --memory, the time limit or the free memory, so solve would only search."
-)
 
 
 def answer_text(answer: Answer) -> str:
     if isinstance(answer, SampledAnswer) and answer.source == "sampled":
         return f"{board_text(answer.position)}\n\n{_sampled_text(answer)}"
-    return f"{board_text(answer.position)}\n\n{_headline(answer)}\n\n{_choices(answer)}"
+    parts = [board_text(answer.position), _headline(answer), _choices(answer)]
+    if answer.source == "bounded":
+        best = "The best move" if answer.die else "Each roll's best move"
+        parts.append(f"{best} is proved." if _is_settled(answer) else f"{best} is not proved yet.")
+    return "\n\n".join(parts)
+
+
+def _is_settled(answer: Answer) -> bool:
+    return all(is_proved_best(answer.moves_for(face)) for face in answer.faces)
+
+
+def _chance(answer: Answer) -> str:
+    return chance_text(None if answer.source == "bounded" else answer.value, _bounds(answer))
 
 
 def answer_line(answer: Answer) -> str:
     """One row of a table. A best move is only defined once the die is known."""
     if isinstance(answer, SampledAnswer) and answer.source == "sampled":
         return _sampled_line(answer)
-    cells = [str(answer.position), chance_text(answer.value, _bounds(answer)), answer.source]
+    cells = [str(answer.position), _chance(answer), answer.source]
     if answer.fraction is not None:
         cells.append(str(answer.fraction))
-    if answer.die is not None and answer.value is not None:
+    if answer.die is not None and (answer.source != "bounded" or _is_settled(answer)):
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
 
@@ -98,42 +107,28 @@ def _sampled_text(answer: SampledAnswer) -> str:
     return "\n\n".join(filter(None, [*parts, advice_if_wide(answer.interval)]))
 
 
-def forecast_text(forecast: Forecast, is_row: bool) -> str:
-    time, size = f"about {duration_text(forecast.seconds)}", size_text(forecast.bytes)
-    if is_row:
-        return "\t".join(
-            [str(forecast.position), time, size, "fits" if forecast.fits else "does not fit"]
-        )
-    if not forecast.entries:
-        return "The tables have the answer."
-    verdict = "That fits." if forecast.fits else _DOES_NOT_FIT
-    return (
-        f"Solving takes {time} and {size} of memory, for {forecast.entries:.2g} entries. {verdict}"
-    )
-
-
 def _headline(answer: Answer) -> str:
-    chance = chance_text(answer.value, _bounds(answer))
-    headline = f"{subject_text(answer)} wins {chance} ({_trust(answer)})."
+    headline = f"{subject_text(answer)} wins {_chance(answer)} ({_trust(answer)})."
+    if answer.is_estimate and answer.bounds:
+        headline += f"\nProven bounds, from the book: {interval_text(answer.bounds)}."
     return headline if answer.fraction is None else f"{headline}\nExactly: {answer.fraction}"
 
 
 def _bounds(answer: Answer) -> Bounds | None:
     """A search is exact too, if it finds that each roll wins or loses for certain."""
-    if answer.bounds is not None or answer.value is None:
+    if not answer.is_estimate or answer.value is None:
         return answer.bounds
-    dice = DICE if answer.die is None else [answer.die]
-    best = (max(option.value or 0 for option in answer.moves if die in option.dice) for die in dice)
+    best = (answer.moves_for(face)[0].value for face in answer.faces)
     return (answer.value, answer.value) if all(value in (0, 1) for value in best) else None
 
 
 def _trust(answer: Answer) -> str:
-    if answer.bounds is None and _bounds(answer):
+    if answer.is_estimate and _bounds(answer):
         return f"certain, by a search to depth {answer.depth}"
-    if answer.bounds is None:
+    if answer.is_estimate or answer.bounds is None:
         origin = "the book, at" if answer.source == "book" else "a search to"
         return f"an estimate, from {origin} depth {answer.depth}"
-    if answer.value is None:
+    if answer.source == "bounded" or answer.value is None:
         return "proven bounds; not solved"
     origin = "from the tables" if answer.source == "table" else "solved"
     error = max(answer.bounds[1] - answer.value, answer.value - answer.bounds[0])
@@ -143,29 +138,28 @@ def _trust(answer: Answer) -> str:
 
 
 def _choices(answer: Answer) -> str:
-    def allowed(die: int) -> list[MoveValue]:
-        return [option for option in answer.moves if die in option.dice]
-
-    rows = [("Die", "Move", "Wins", "Points lost")]
-    for options, group in groupby(DICE if answer.die is None else [answer.die], allowed):
+    has_proofs = bool(answer.is_estimate and answer.bounds)
+    rows = [("Die", "Move", "Wins", "Points lost", *["Proven"] * has_proofs)]
+    for options, group in groupby(answer.faces, answer.moves_for):
         dice = list(group)
-        for option in options:
-            is_best = option is options[0]
+        shown = [replace(each, bounds=None) for each in options] if has_proofs else options
+        for option, proven in zip(shown, options, strict=True):
             rows.append(
                 (
-                    dice_text(dice) if is_best else "",
+                    dice_text(dice) if option is shown[0] else "",
                     move_text(answer.position, option.move),
                     chance_text(option.value, option.bounds),
-                    _loss(options, option),
+                    _loss(shown, option),
+                    *[interval_text(proven.bounds or (0, 1))] * has_proofs,
                 )
             )
-    return columns(rows, "<<>>")
+    return columns(rows, "<<>>" + ">" * has_proofs)
 
 
 def _loss(options: list[MoveValue], other: MoveValue) -> str:
     best = options[0]
     if best.value is None or other.value is None or any(o.value is None for o in options):
-        return ""
+        return "best" if other is best and is_proved_best(options) else ""
     if other is best:
         return "best"
     decimals = min(decimals_for(best.bounds), decimals_for(other.bounds))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument, Exit, Option
 
@@ -14,8 +14,9 @@ from mustwin.core.cli import INTERRUPTED, MOST_JOBS, Force, Json, print_json
 from mustwin.core.errors import BadInputError, MissingTableError
 from mustwin.core.options import Minutes, Seconds, TextEncoding, time_limit
 from mustwin.core.outputs import check_output, replacing_output
-from mustwin.ewn.answer import Answer, Forecast
-from mustwin.ewn.cli.answer_text import answer_line, answer_text, forecast_text, line_text
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.cli.answer_text import answer_line, answer_text, line_text
+from mustwin.ewn.cli.forecast import Forecast
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder, Memory, RequireTables
 from mustwin.ewn.rules.position import (
     Position,
@@ -28,6 +29,7 @@ from mustwin.ewn.tables.folder import DEFAULT_STONES, command, folder_or_default
 
 if TYPE_CHECKING:
     from mustwin.ewn.line import LineStep
+    from mustwin.ewn.planner import Planner, Run
     from mustwin.ewn.tables.probe.api import Tables
 
 _Jobs = Annotated[
@@ -49,6 +51,7 @@ PositionWords = Annotated[
         show_default=False,
     ),
 ]
+DryRun = Annotated[bool, Option("--dry-run", help="Only print the plan, with its time and memory.")]
 _Line = Annotated[bool, Option("--line", help="Add the best moves of both sides, on likely rolls.")]
 
 
@@ -105,44 +108,29 @@ def solve(
     minutes: Minutes = None,
     memory: Memory = DEFAULT_GIGABYTES,
     no_tables: _NoTables = False,
+    within: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="Stop once the position's bounds are this narrow."),
+    ] = None,
     fraction: Annotated[
         bool, Option("--fraction", help="Add the rational value. Uses no tables.")
     ] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only predict the time and memory.")] = False,
+    dry_run: DryRun = False,
     line: _Line = False,
     jobs: _Jobs = None,
 ) -> None:
-    """Compute the exact value of a position and of its moves, or else proven bounds.
+    """Compute the value of a position and of its moves to within 0.06 points, or proven bounds.
 
     A time limit is for each position.
     """
     seconds = time_limit(seconds, minutes)
-    if dry_run and (no_tables or fraction):
-        raise BadInputError("--no-tables and --fraction need the search, whose cost is not known.")
-    if dry_run and (line or question.svg):
-        raise BadInputError("--dry-run finds no answer, and so no line and no picture.")
-    from mustwin.ewn.line import principal_line
-    from mustwin.ewn.search.solver import Solver
+    from mustwin.ewn.analysis import solving
+    from mustwin.ewn.plan import Limits
 
-    opened = _opened(question.tables, no_tables or fraction)
     rows, threads = _shared(jobs, question, position)
-
-    def answer(position: Position, die: int | None) -> Reply:
-        solver = Solver(position, die, opened, seconds, memory * 1e9, fraction, threads)
-        try:
-            if dry_run:
-                return solver.forecast()
-            found = solver.run(is_verbose=rows == 1)
-            if not line:
-                return found
-            limits: dict[str, Any] = {"memory": memory * 1e9, "jobs": threads}
-            return WithLine(found, principal_line(found, tables=opened, **limits))
-        except KeyboardInterrupt:
-            if dry_run:
-                raise
-            raise Interrupted(solver.answer()) from None
-
-    print_answers(question, position, answer, rows)
+    limits = Limits(seconds=seconds, within=within, memory=memory * 1e9, jobs=threads)
+    planner = solving(_opened(question.tables, no_tables or fraction), limits, fraction)
+    print_answers(question, position, _planned(planner, question, line, dry_run, rows == 1), rows)
 
 
 def analyse(
@@ -157,6 +145,7 @@ def analyse(
     no_book: Annotated[bool, Option("--no-book", help="Search in the opening too.")] = False,
     require_tables: RequireTables = False,
     memory: Memory = DEFAULT_GIGABYTES,
+    dry_run: DryRun = False,
     line: _Line = False,
     jobs: _Jobs = None,
 ) -> None:
@@ -165,33 +154,58 @@ def analyse(
     The time limit is for each position: one second, unless it or --depth is given.
     """
     seconds = time_limit(seconds, minutes)
-    from mustwin.ewn.analysis import Analyser
-    from mustwin.ewn.line import principal_line
+    from mustwin.ewn.analysis import usual_seconds
+    from mustwin.ewn.plan import Limits, Want
+    from mustwin.ewn.planner import Planner
     from mustwin.ewn.tables.probe.api import notice_if_missing
 
     if no_tables and require_tables:
         raise BadInputError("Give either --no-tables or --require-tables.")
     opened, one_at_a_time = _opened(question.tables, no_tables), threading.Lock()
     rows, threads = _shared(jobs, question, position)
-    analyser = Analyser(opened, seconds, depth, not no_book, memory * 1e9, threads)
-
-    @functools.cache
-    def prepare(board: int) -> None:
-        if opened:
-            notice_if_missing(opened, board, require_tables)
-        analyser.prepare(board)
+    seconds = usual_seconds(seconds, depth)
+    limits = Limits(seconds=seconds, depth=depth, memory=memory * 1e9, jobs=threads)
+    planner = Planner(opened, Want.ESTIMATE, limits, not no_book)
+    planned = _planned(planner, question, line, dry_run, is_verbose=False)
+    notice = functools.cache(notice_if_missing)
 
     def answer(position: Position, die: int | None) -> Reply:
-        with one_at_a_time:
-            prepare(position.size)
-        found = analyser.answer(position, die)
-        if not line:
-            return found
-        limits: dict[str, Any] = {"memory": memory * 1e9, "jobs": threads, "book": not no_book}
-        limits |= {"seconds": analyser.seconds, "depth": depth}
-        return WithLine(found, principal_line(found, tables=opened, **limits))
+        if opened:
+            with one_at_a_time:
+                notice(opened, position.size, require_tables)
+        return planned(position, die)
 
     print_answers(question, position, answer, rows)
+
+
+def _planned(
+    planner: "Planner", question: Question, line: bool, dry_run: bool, is_verbose: bool
+) -> Answerer:
+    if dry_run and (line or question.svg):
+        raise BadInputError("--dry-run finds no answer, and so no line and no picture.")
+    from mustwin.ewn.line import with_line
+
+    def answer(position: Position, die: int | None) -> Reply:
+        if line:
+            return WithLine(
+                *with_line(planner, position, die, lambda run: finished(run, is_verbose))
+            )
+        run = planner.start(position, die)
+        return Forecast.of(run) if dry_run else finished(run, is_verbose)
+
+    return answer
+
+
+def finished(run: "Run", is_verbose: bool) -> Answer:
+    try:
+        answer = run.finish(is_verbose)
+    except KeyboardInterrupt:
+        if run.want.accepts_a_search:
+            raise
+        raise Interrupted(run.answer) from None
+    if is_verbose and run.advice and answer.source == "bounded":
+        print(run.advice, file=sys.stderr)
+    return answer
 
 
 def _with_line(look_up: Callable[[Position, int | None], Answer]) -> Answerer:
@@ -250,7 +264,7 @@ def print_answers(
                 answer.to_dict() | ({"principal_line": [s.to_dict() for s in line]} if line else {})
             )
         elif isinstance(answer, Forecast):
-            print(forecast_text(answer, is_row))
+            print(answer.text(is_row))
         else:
             text = answer_line(answer) if is_row else answer_text(answer)
             print(

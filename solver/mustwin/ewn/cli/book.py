@@ -7,14 +7,16 @@ from typer import Exit, Option
 
 from mustwin.core.cli import INTERRUPTED, Jobs, Json, columns, print_json
 from mustwin.core.deadline import Deadline, terminating_like_ctrl_c
+from mustwin.core.errors import BadInputError
 from mustwin.core.options import Minutes, Seconds, time_limit
 from mustwin.core.text import counted, duration_text, printable
 from mustwin.core.threads import all_cores
 from mustwin.ewn.chances import interval_text
 from mustwin.ewn.cli.answer_text import advice_if_wide
 from mustwin.ewn.cli.bound import Sampling
-from mustwin.ewn.cli.options import Folder
+from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Folder
 from mustwin.ewn.rules.picture import board_text
+from mustwin.ewn.rules.position import Position, require_unfinished
 from mustwin.ewn.rules.setups import read_setup, starting_position
 from mustwin.ewn.tables.folder import folder_or_default
 
@@ -37,6 +39,20 @@ def build(
         int | None,
         Option(min=1, max=_MOST_SETUP_DEPTH, metavar="N", help="First make a set-up table."),
     ] = None,
+    start: Annotated[
+        str | None,
+        Option(metavar="POSITION", help="Prove bounds on this position, in place of estimates."),
+    ] = None,
+    within: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="Stop once the bounds of --start are this narrow."),
+    ] = None,
+    memory: Annotated[
+        float, Option(metavar="GB", min=0.001, help="The most that one step of --start may take.")
+    ] = DEFAULT_GIGABYTES,
+    scheduler: Annotated[
+        str | None, Option(metavar="URL", help="Prove --start on this Dask cluster.")
+    ] = None,
     repair: Annotated[
         bool, Option("--repair", help="Set aside opening files that cannot be used.")
     ] = False,
@@ -46,24 +62,41 @@ def build(
 ) -> None:
     """Grow the opening book where play is most likely to go. It continues where it stopped.
 
-    It stops after ten minutes, unless told.
+    It stops after ten minutes, unless it has a time limit or --within.
     """
     limit = time_limit(seconds, minutes, resumes=True)
-    must_stop, status = Deadline(_USUAL_SECONDS if limit is None else limit), 0
+    if start is None and (within, scheduler) != (None, None):
+        raise BadInputError("--within and --scheduler go with --start.")
+    if start is not None and (depth, setup_depth) != (None, None):
+        raise BadInputError("--depth and --setup-depth are for estimates, and --start for proofs.")
+    position = None if start is None else Position.parse(start)
+    from mustwin.ewn.answer import SOLVED_WIDTH
     from mustwin.ewn.opening import builder
+    from mustwin.ewn.plan import check_memory, check_within
 
-    folder = folder_or_default(tables)
+    check_within(within)
+    check_memory(memory * 1e9)
+    must_stop = Deadline(_USUAL_SECONDS if limit is None and within is None else limit)
+    folder, threads, status = folder_or_default(tables), jobs or all_cores(), 0
     try:
         with terminating_like_ctrl_c():
-            builder.build(folder, (setup_depth, depth), jobs or all_cores(), must_stop, repair)
+            if position:
+                require_unfinished(position)
+                width = within / 100 if within else SOLVED_WIDTH
+                builder.prove(
+                    folder, position, width, memory * 1e9, threads, scheduler, must_stop, repair
+                )
+            else:
+                builder.build(folder, (setup_depth, depth), threads, must_stop, repair)
     except KeyboardInterrupt:
         status = INTERRUPTED
-    info(folder, as_json)
+    report = builder.inventory(folder, position)
+    print_json(report) if as_json else print(_inventory_text(report))
     raise Exit(status)
 
 
 def info(tables: Folder = None, as_json: Json = False) -> None:
-    """Check the set-up table and the book that are in use, and describe them."""
+    """Check the set-up table, the book and its proven bounds that are in use, and describe them."""
     from mustwin.ewn.opening.builder import inventory
 
     report = inventory(folder_or_default(tables))
@@ -80,7 +113,11 @@ def _inventory_text(report: dict[str, Any]) -> str:
         f"{title}: {state}; estimates at depth {file['depth']}\n  {printable(file['file'])}"
         for title, file, state in rows
     )
-    return "\n".join(lines)
+    proven = report["proven"]
+    size = f"{counted(proven['positions'], 'position')}, {duration_text(proven['seconds'])} of work"
+    starts = (f"  {s['position']}: {interval_text(s['bounds'])}" for s in proven["starts"])
+    proofs = f"Proven bounds: {size}; all back up to their starts\n  {printable(proven['file'])}"
+    return "\n".join([*lines, proofs, *starts])
 
 
 def setup(
@@ -94,11 +131,11 @@ def setup(
 ) -> None:
     """Say which set-ups to choose, with estimates, and a sampled interval for the whole game."""
     known = None if against is None else read_setup(against)
-    from mustwin.ewn.opening.files import SETUPS
+    from mustwin.ewn.opening.files import best_setup_table
     from mustwin.ewn.opening.game_value import advice_with_interval, shipped_report
     from mustwin.ewn.tables.probe.api import open_tables
 
-    report = advice_with_interval(SETUPS.in_use(open_tables(tables)).content, first, known)
+    report = advice_with_interval(best_setup_table(open_tables(tables)), first, known)
     print_json(report) if as_json else print(
         f"{advice_text(report)}\n\n{_game_text(shipped_report())}"
     )
@@ -112,7 +149,7 @@ def bound(sampling: Sampling, tables: Folder = None, as_json: Json = False) -> N
     if (sampling.seconds, sampling.minutes, sampling.within) == (None, None, None):
         sampling.within = _WIDTH_FOR_THE_GAME
     goal, status = sampling.goal(), 0
-    from mustwin.ewn.opening.files import SETUPS
+    from mustwin.ewn.opening.files import best_setup_table
     from mustwin.ewn.opening.game_value import GameBounder
     from mustwin.ewn.sampling.draws import open_draws
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables, search_tables_of
@@ -120,7 +157,7 @@ def bound(sampling: Sampling, tables: Folder = None, as_json: Json = False) -> N
     opened = open_tables(tables)
     notice_if_missing(opened, 5)
     with open_draws(sampling.seed, sampling.resume) as draws, terminating_like_ctrl_c():
-        bounder = GameBounder(SETUPS.in_use(opened).content, goal, draws)
+        bounder = GameBounder(best_setup_table(opened), goal, draws)
         try:
             bounder.run(search_tables_of(opened, 5), sampling.jobs or all_cores(), is_verbose=True)
         except KeyboardInterrupt:

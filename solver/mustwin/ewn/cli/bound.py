@@ -11,8 +11,8 @@ from typer import Option
 from mustwin.core.cli import Jobs, Seed
 from mustwin.core.deadline import terminating_like_ctrl_c
 from mustwin.core.options import Minutes, Seconds, time_limit
-from mustwin.ewn.answer import Answer
-from mustwin.ewn.cli.answers import Interrupted, PositionWords, Question, print_answers
+from mustwin.ewn.cli.answers import DryRun, PositionWords, Question, Reply, finished, print_answers
+from mustwin.ewn.cli.forecast import Forecast
 from mustwin.ewn.cli.options import DEFAULT_GIGABYTES, Memory
 from mustwin.ewn.rules.position import Position
 
@@ -57,15 +57,15 @@ def bound(
         bool, Option("--no-solve", help="Sample even where solving is cheaper.")
     ] = False,
     memory: Memory = DEFAULT_GIGABYTES,
+    dry_run: DryRun = False,
 ) -> None:
     """Put an interval around the value of any position, at a stated confidence.
 
     The limits are for each position. Without one, it goes on to a width of 2.5 points.
     """
     goal = sampling.goal(samples)
+    from mustwin.ewn.analysis import bounding, start_bounding
     from mustwin.ewn.sampling.draws import open_draws
-    from mustwin.ewn.sampling.interval import Bounder
-    from mustwin.ewn.search.root import Root
     from mustwin.ewn.tables.probe.api import notice_if_missing, open_tables
 
     tables = open_tables(question.tables)
@@ -73,13 +73,13 @@ def bound(
     draws = functools.cache(lambda: stack.enter_context(open_draws(sampling.seed, sampling.resume)))
     notice = functools.cache(lambda board: notice_if_missing(tables, board))
 
-    def answer(position: Position, die: int | None) -> Answer:
+    planner = bounding(tables, goal, not no_solve, memory * 1e9, sampling.jobs)
+
+    def answer(position: Position, die: int | None) -> Reply:
+        if dry_run:
+            return Forecast.of(planner.start(position, die))
         notice(position.size)
-        bounder = Bounder(Root(position, die), goal, draws(), tables, sampling.jobs)
-        try:
-            return bounder.run(None if no_solve else memory * 1e9, is_verbose=True)
-        except KeyboardInterrupt:
-            raise Interrupted(bounder.answer()) from None
+        return finished(start_bounding(planner, position, die, goal, draws()), is_verbose=True)
 
     with stack, terminating_like_ctrl_c():
         print_answers(question, position, answer)

@@ -50,7 +50,8 @@ def review(
 
     seconds = time_limit(seconds, minutes)
     check_encoding(encoding)
-    from mustwin.ewn.analysis import Analyser
+    from mustwin.ewn.plan import Limits, Want
+    from mustwin.ewn.planner import Planner
     from mustwin.ewn.records.reader import RecordError
     from mustwin.ewn.review import Totals
     from mustwin.ewn.review import review as review_record
@@ -58,11 +59,12 @@ def review(
 
     opened, status, totals = open_tables(tables), 0, Totals()
     depth = _DEFAULT_DEPTH if depth is None and seconds is None else depth
-    analyser = Analyser(opened, seconds, depth, memory=memory * 1e9, jobs=jobs)
+    limits = Limits(seconds=seconds, depth=depth, memory=memory * 1e9, jobs=jobs)
+    planner = Planner(opened, Want.ESTIMATE, limits)
     notice_if_missing(opened, 5, require_tables)
     for path, game in _games(files, encoding):
         if isinstance(game, Record):
-            answers = analyser.answer_game(game.positions[:-1], exact)
+            answers = planner.answer_game(game.positions[:-1], exact)
             report = {"file": str(path)} | review_record(game, answers)
             totals.add(game, report)
             if not only_totals:

@@ -211,8 +211,11 @@ class _EwnTournament(EwnMatches):
                 for name, text in zip(key.names, played.output, strict=True):
                     self.incidents.add_output(name, text, is_shown=False)
         for note in journal.notes:
-            if note["positions"] == self.positions:
-                self._grades[note["name"]] = note["grade"]
+            # A whole grade from a release with a shorter suite is not comparable.
+            grade, count_now = note["grade"], len(shipped_suite()[: self.positions])
+            is_alike = grade["positions"] == count_now or not grade["complete"]
+            if note["positions"] == self.positions and is_alike:
+                self._grades[note["name"]] = grade
                 self.incidents.add_output(note["name"], note["output"], is_shown=False)
         if self.archive:
             self.archive.count = count

@@ -20,7 +20,7 @@ from mustwin.ewn.rules.position import (
 )
 
 _MOST_BYTES = 50_000_000
-_MOST_STONES = 8
+_MOST_STONES = 10
 
 _Row = tuple[int, Position, int | None]  # With its line and its die.
 
@@ -65,7 +65,7 @@ def _solved(
     rows: list[_Row], count: int | None, name: str, tables: Path | None, jobs: int | None
 ) -> tuple[Decision, ...]:
     from mustwin.core.memory import system_memory
-    from mustwin.ewn.search.solver import solve  # Loads numba.
+    from mustwin.ewn.analysis import solve  # Loads numba.
     from mustwin.ewn.tables.probe.api import open_tables
 
     decisions: list[Decision] = []
@@ -90,10 +90,9 @@ def _decisions(answer: Answer, line: int, game: int, name: str) -> list[Decision
         raise BadInputError(
             f"{name}, line {line}: there is too little memory to solve '{position}'."
         )
-    error = max(abs(end - values[each.move]) for each in answer.moves for end in each.bounds or ())
     choices = {tuple(position.legal_moves(face)): face for face in ([die] if die else DICE[::-1])}
     found = (
-        Decision(position, face, {move: values[move] for move in moves}, error, game)
+        Decision(position, face, {move: values[move] for move in moves}, answer.error, game)
         for moves, face in reversed(choices.items())
     )
     return [decision for decision in found if decision.matters]

@@ -48,7 +48,7 @@ class Decision(NamedTuple):
 
 @functools.cache
 def shipped_suite() -> tuple[Decision, ...]:
-    """Its numbers of stones take turns, so that any first part is a fair sample."""
+    """Three to eight stones take turns, and then nine and ten."""
     return read_suite(SHIPPED.read_text("utf-8"), SHIPPED.name)
 
 

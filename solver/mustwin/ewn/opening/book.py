@@ -45,10 +45,6 @@ class Book:
         value = sum(best) / len(best)
         return Answer(position, die, value, None, "book", best_first(position, options), depth)
 
-    def warm_up(self) -> None:
-        """Compiles or loads the code of a lookup."""
-        keys_of(self.method.board, np.zeros((0, 2), np.int64))
-
     def save(self, path: Path) -> None:
         attributes = self.method._asdict() | {"positions": self.positions, "seconds": self.seconds}
         datasets = {"keys": self.keys, "chances": self.chances, "depths": self.depths}

@@ -12,13 +12,18 @@ from mustwin.core.progress import say
 from mustwin.core.text import counted
 from mustwin.ewn.opening.book import Book, empty_book
 from mustwin.ewn.opening.book_build import grow, likely_starts
-from mustwin.ewn.opening.files import BOOK, SETUPS, UNFINISHED_SETUPS, Found, Kind
+from mustwin.ewn.opening.files import BOOK, PROVEN, SETUPS, UNFINISHED_SETUPS, Found, Kind
 from mustwin.ewn.opening.method import method_for
+from mustwin.ewn.opening.proof_build import Proof
+from mustwin.ewn.opening.proven import Proven
 from mustwin.ewn.opening.setup_build import build_setup_table
 from mustwin.ewn.opening.setup_game import STANDARD
 from mustwin.ewn.opening.setup_table import SetupTable
+from mustwin.ewn.rules.position import Position
+from mustwin.ewn.search.root import Root
+from mustwin.ewn.solver.move_bounds import MoveBounds
 
-_KINDS: list[Kind[Any]] = [SETUPS, UNFINISHED_SETUPS, BOOK]
+_KINDS: list[Kind[Any]] = [SETUPS, UNFINISHED_SETUPS, BOOK, PROVEN]
 
 
 def build(
@@ -40,6 +45,33 @@ def build(
             grow(book, starts, folder / BOOK.name, jobs, must_stop, _tell_of_pass)
 
 
+def prove(
+    folder: Path,
+    start: Position,
+    width: float,
+    memory: float,
+    jobs: int,
+    scheduler: str | None,
+    must_stop: MustStop,
+    repair: bool,
+) -> None:
+    """Until the start's bounds are so narrow."""
+    with folder_lock(folder, say, ".book.lock"):
+        if repair:
+            _set_faulty_aside(folder)
+        proof = Proof(_all_proofs(folder), start, width, folder / PROVEN.name)
+        proof.run(memory, jobs, scheduler, must_stop)
+
+
+def _all_proofs(folder: Path) -> Proven:
+    """All that the folder and the package hold. Raises unless the bounds back up as stored."""
+    merged = Proven()
+    for found in filter(None, [PROVEN.shipped, PROVEN.own(folder)]):
+        found.content.check(found.path)
+        merged = merged.merged_with(found.content)
+    return merged
+
+
 def _tell_of_pass(positions: int, likelihood: float) -> None:
     say(f"{counted(positions, 'position')}, down to those of {likelihood:.2g} of all games.")
 
@@ -47,7 +79,9 @@ def _tell_of_pass(positions: int, likelihood: float) -> None:
 def _set_faulty_aside(folder: Path) -> None:
     for kind in _KINDS:
         try:
-            kind.own(folder)
+            found = kind.own(folder)
+            if found and kind is PROVEN:
+                found.content.check(found.path)
         except DamagedTableError as error:
             if isinstance(error, NewerFormatError):
                 raise
@@ -97,10 +131,10 @@ def _require_depth(found: Found[Any], depth: int | None) -> None:
         )
 
 
-def inventory(folder: Path) -> dict[str, Any]:
+def inventory(folder: Path, start: Position | None = None) -> dict[str, Any]:
     """The object that `ewn book info --json` prints. Raises if a file cannot be used."""
     setups, book = SETUPS.own(folder) or SETUPS.shipped, BOOK.own(folder) or BOOK.shipped
-    unfinished = UNFINISHED_SETUPS.own(folder)
+    unfinished, proven = UNFINISHED_SETUPS.own(folder), _all_proofs(folder)
 
     def described(found: Found[Any], **figures: float) -> dict[str, Any]:
         return {"file": str(found.path), **found.content.method._asdict(), **figures}
@@ -112,4 +146,16 @@ def inventory(folder: Path) -> dict[str, Any]:
         "setups": described_table(setups),
         "unfinished_setups": unfinished and described_table(unfinished),
         "book": described(book, positions=book.content.positions, seconds=book.content.seconds),
-    }
+        "proven": {
+            "file": str((PROVEN.own(folder) or PROVEN.shipped).path),
+            "positions": len(proven.bounds),
+            "seconds": proven.seconds,
+            "starts": [_start_of(proven, text) for _, text in sorted(proven.starts.items())],
+        },
+    } | (_start_of(proven, str(start)) if start else {})
+
+
+def _start_of(proven: Proven, text: str) -> dict[str, Any]:
+    moves = MoveBounds(Root(Position.parse(text), None))
+    proven.narrow(moves)
+    return {"position": text, "bounds": list(moves.answer().bounds or ())}

@@ -4,14 +4,15 @@ import functools
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from mustwin.core.errors import DamagedTableError, MustwinError, NewerFormatError
 from mustwin.core.files import storage_errors
 from mustwin.core.text import quoted
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.opening.book import Book, read_book
-from mustwin.ewn.opening.method import evaluator_for
+from mustwin.ewn.opening.method import Method, evaluator_for
+from mustwin.ewn.opening.proven import Proven, read_proven
 from mustwin.ewn.opening.setup_table import SetupTable, read_setup_table
 from mustwin.ewn.rules.position import Position
 from mustwin.ewn.tables.folder import OPENING_FILES, command
@@ -19,7 +20,8 @@ from mustwin.ewn.tables.probe.api import Tables, check_tables
 
 SHIPPED = Path(__file__).parent
 
-Content = TypeVar("Content", Book, SetupTable)
+Content = TypeVar("Content", Book, SetupTable, Proven)
+Estimates = TypeVar("Estimates", Book, SetupTable)
 
 
 class Found(NamedTuple, Generic[Content]):
@@ -39,7 +41,7 @@ class Kind(Generic[Content]):
             if not path.exists():
                 return None
         try:
-            return _of_a_known_evaluator(Found(path, self._read(path)))
+            return Found(path, self._read(path))
         except NewerFormatError:
             raise
         except DamagedTableError as error:
@@ -47,44 +49,47 @@ class Kind(Generic[Content]):
             raise type(error)(f"{error} Set it aside with: {cure}") from error
 
     def usable(self, tables: Tables | None) -> list[Found[Content]]:
-        """The folder's file and the shipped one, the better first. Warns of one that is faulty."""
+        """The folder's file and the shipped one, in that order. Warns of one that is faulty."""
         check_tables(tables)
         try:
             own = self.own(tables.folder) if tables else None
         except MustwinError as error:
             logging.getLogger("mustwin").warning("Going on with the shipped file. %s", error)
             own = None
-        return sorted(filter(None, [own, self.shipped]), key=_merit, reverse=True)
-
-    def in_use(self, tables: Tables | None) -> Found[Content]:
-        return self.usable(tables)[0]
+        return [own, self.shipped] if own else [self.shipped]
 
     @functools.cached_property
     def shipped(self) -> Found[Content]:
         return Found(SHIPPED / self.name, self._read(SHIPPED / self.name))
 
 
-def _merit(found: Found[Any]) -> tuple[int, bool]:
-    """The deeper search, and then today's evaluator."""
-    method = found.content.method
-    return method.depth, method.evaluator == evaluator_for(method.board)
-
-
-def _of_a_known_evaluator(found: Found[Content]) -> Found[Content]:
-    theirs, ours = found.content.method.evaluator, evaluator_for(5)
-    if not found.content.method.is_known:
+def _of_a_known_evaluator(read: Callable[[Path], Estimates], path: Path) -> Estimates:
+    content = read(path)
+    if not content.method.is_known:
         raise DamagedTableError(
-            f"{found.path} comes from the evaluator {quoted(theirs)}, and this mustwin has "
-            f"{quoted(ours)}."
+            f"{path} comes from the evaluator {quoted(content.method.evaluator)}, and this mustwin "
+            f"has {quoted(evaluator_for(5))}."
         )
-    return found
+    return content
+
+
+def _merit(method: Method, depth: int | None) -> tuple[int, bool]:
+    """The deeper search, and then today's evaluator."""
+    return depth or 0, method.evaluator == evaluator_for(method.board)
+
+
+def best_setup_table(tables: Tables | None) -> SetupTable:
+    usable = (found.content for found in SETUPS.usable(tables))
+    return max(usable, key=lambda table: _merit(table.method, table.method.depth))
 
 
 def deepest_answer(books: list[Book], position: Position, die: int | None) -> Answer | None:
-    answers = filter(None, (book.answer(position, die) for book in books))
-    return max(answers, key=lambda answer: answer.depth or 0, default=None)
+    answers = [(book.method, found) for book in books if (found := book.answer(position, die))]
+    return max(answers, key=lambda pair: _merit(pair[0], pair[1].depth))[1] if answers else None
 
 
-BOOK = Kind(OPENING_FILES[0], read_book)
-SETUPS = Kind(OPENING_FILES[1], read_setup_table)
-UNFINISHED_SETUPS = Kind(OPENING_FILES[2], read_setup_table)
+_read_setup_table = functools.partial(_of_a_known_evaluator, read_setup_table)
+BOOK = Kind[Book](OPENING_FILES[0], functools.partial(_of_a_known_evaluator, read_book))
+SETUPS = Kind[SetupTable](OPENING_FILES[1], _read_setup_table)
+UNFINISHED_SETUPS = Kind[SetupTable](OPENING_FILES[2], _read_setup_table)
+PROVEN = Kind(OPENING_FILES[3], read_proven)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mustwin.core.jit import compiled
 from mustwin.ewn.rules import packed
+from mustwin.ewn.rules.position import Position
 
 Keys = NDArray[np.int64]
 
@@ -30,6 +31,15 @@ def _least_forms(mirror: NDArray[np.uint8], sides: NDArray[np.int64], keys: Keys
 
 def sides_of_key(key: int) -> tuple[int, int]:
     return divmod(key, 1 << packed.SIDE_BITS)
+
+
+def position_of_key(board: int, key: int) -> Position:
+    """With red to move."""
+    cells, (red, blue) = bytearray(board**2 + 1), sides_of_key(key)  # The last is off the board.
+    for stone in range(6):
+        cells[packed.place_of(red, stone) - 1] = stone + 1
+        cells[board**2 - packed.place_of(blue, stone)] = stone + 7
+    return Position(bytes(cells[:-1]), True)
 
 
 class Choices(NamedTuple):

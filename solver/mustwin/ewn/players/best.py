@@ -4,9 +4,11 @@ import math
 
 from mustwin.arena.clock import Limit
 from mustwin.arena.players import Seeded
-from mustwin.ewn.analysis import Analyser
-from mustwin.ewn.opening.files import SETUPS
+from mustwin.ewn.analysis import usual_seconds
+from mustwin.ewn.opening.files import best_setup_table
 from mustwin.ewn.opening.setup_table import drawn_setup
+from mustwin.ewn.plan import Limits, Want
+from mustwin.ewn.planner import Planner
 from mustwin.ewn.players.match_rules import thinking_time
 from mustwin.ewn.rules.notation import BOARD_SIZES
 from mustwin.ewn.rules.position import Move, Position, checked_die, legal_moves_or_fail
@@ -33,17 +35,17 @@ class BestPlayer(Seeded):
     ) -> None:
         self.source: str | None = None
         super().__init__()
-        self._analyser = Analyser(tables, seconds, depth, book, jobs=jobs)
+        limits = Limits(seconds=usual_seconds(seconds, depth), depth=depth, jobs=jobs)
+        self._planner = Planner(tables, Want.MOVE, limits, book)
         self._ample_seconds = _ample_seconds(depth) if depth and seconds is None else math.inf
         self._has_own_limit = seconds is not None or depth is not None
         wish = setup.lower()
         self._setup = None if wish in ("book", "random") else read_setup(wish)
-        self._setups = SETUPS.in_use(tables).content if wish == "book" else None
+        self._setups = best_setup_table(tables) if wish == "book" else None
         if tables:
             notice_if_missing(tables, 5)
         for board in BOARD_SIZES:
-            self._analyser.prepare(board)
-            self._analyser.prepare_cone(board)
+            self._planner.prepare(board, with_solver=True)
 
     def setup(self, red: bool, first: bool) -> Setup | None:
         return drawn_setup(self._setups, first, self.chance) if self._setups else self._setup
@@ -55,9 +57,11 @@ class BestPlayer(Seeded):
             self.source = "forced"
             return (winning or moves)[0]
         uses_clock = not self._has_own_limit and limit is not None and limit.clock is not None
-        seconds = thinking_time(position, limit, None if uses_clock else self._analyser.seconds)
+        seconds = thinking_time(
+            position, limit, None if uses_clock else self._planner.limits.seconds
+        )
         if seconds is not None and seconds >= self._ample_seconds:
             seconds = None  # Or it would spend the time on solving, and not be the same player.
         face = checked_die(die, position.red_to_move)
-        move, self.source = self._analyser.choose(position, face, seconds)
+        move, self.source = self._planner.start(position, face, seconds).best_move()
         return move

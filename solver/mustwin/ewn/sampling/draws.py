@@ -32,7 +32,7 @@ DRAWS_FORMAT = hdf5.Format("mustwin EWN draws", 1)
 # A longer look-ahead makes a draw dearer, and brings its mean closer to the true value. The level
 # that reaches a width soonest rises by two for each halving of it: see scripts/benchmark_bound.py.
 _LEAST_LEVEL, _WIDTH_AT_THAT_LEVEL, _LEVELS_A_HALVING = 16, 2.2, 2
-_POINTS_TIMES_DRAWS = 1200  # About how narrow an interval can be after so many draws.
+POINTS_TIMES_DRAWS = 1200  # About how narrow an interval can be after so many draws.
 _POLL_SECONDS = 0.01
 
 
@@ -51,7 +51,7 @@ class Series(NamedTuple):
         return " ".join([f"{self.board}x{self.board}", side, *parts])
 
     def level_of(self, number: int) -> int:
-        width = min(self.within, _POINTS_TIMES_DRAWS / (number + 1), _WIDTH_AT_THAT_LEVEL)
+        width = min(self.within, POINTS_TIMES_DRAWS / (number + 1), _WIDTH_AT_THAT_LEVEL)
         rise = _LEVELS_A_HALVING * math.log2(_WIDTH_AT_THAT_LEVEL / width)
         return min(_LEAST_LEVEL + round(rise), MOST_LEVEL)
 

@@ -1,33 +1,28 @@
-"""`bound`: an interval around a position's value, or its solution where that is cheaper."""
+"""A sampled interval around a position's value, or around each of its moves'."""
 
 import functools
-import math
 import numbers
-import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 
 from mustwin.core.deadline import Deadline, MustStop, check_seconds
 from mustwin.core.errors import BadInputError
 from mustwin.core.progress import status_line
 from mustwin.core.text import counted
-from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import Bounds, SampledAnswer, SampledMove, best_first
-from mustwin.ewn.rules.position import Move, Position, is_whole, read_position, require_unfinished
+from mustwin.ewn.rules.position import Move, is_whole
 from mustwin.ewn.sampling.confidence import lower_bound
-from mustwin.ewn.sampling.draws import Draws, Sampler, Series, open_draws
-from mustwin.ewn.search.engine import Sides
-from mustwin.ewn.search.root import Root, sides_of
-from mustwin.ewn.search.solver import DEFAULT_MEMORY, Solver
-from mustwin.ewn.tables.probe.api import Tables, search_tables_of
+from mustwin.ewn.sampling.draws import POINTS_TIMES_DRAWS, Draws, Sampler, Series
+from mustwin.ewn.search.engine import Interval, Sides
+from mustwin.ewn.search.root import chance_of, sides_of
+from mustwin.ewn.solver.move_bounds import MoveBounds
+from mustwin.ewn.tables.probe.for_search import SearchTables
 
 USUAL_WIDTH = 2.5
 LEAST_WIDTH = 0.2  # In points. The tables' error alone takes a third of that.
-_SHARE_FOR_SOLVING = 0.8
-_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 160, 1.6  # Of an opening on two cores; an exponent.
+_CPU_SECONDS_FOR_A_POINT, _LONGER_WHEN_NARROWER = 300, 1.4  # Of an opening; an exponent.
 _LEAST_DRAWS_A_STEP, _STEPS_A_DOUBLING = 4, 32
 _DRAWS_A_THREAD = 8  # Between two looks, so that threads seldom wait for each other.
 _NEARLY_ZERO = 1e-9
@@ -67,92 +62,65 @@ def _is_between(least: float, number: object, most: float) -> bool:
     return isinstance(number, numbers.Real) and least <= float(number) <= most
 
 
-def bound(
-    position: Position | str,
-    die: int | None = None,
-    *,
-    tables: Tables | None = None,
-    seconds: float | None = None,
-    within: float | None = None,
-    samples: int | None = None,
-    confidence: float = 0.99,
-    solve: bool = True,
-    seed: int | None = None,
-    resume: str | os.PathLike[str] | None = None,
-    memory: float = DEFAULT_MEMORY,
-    jobs: int | None = None,
-) -> SampledAnswer:
-    """An interval that holds the true value with that `confidence`, for any position.
-
-    It samples until the interval is `within` so many percentage points (2.5), or for `seconds`, or
-    for so many `samples`. It solves the position instead where that is cheaper, unless `solve` is
-    False. `resume` names a file that keeps the draws. `tables` make it quicker and narrower.
-    """
-    goal = Goal(seconds=seconds, within=within, samples=samples, confidence=confidence)
-    position, die = read_position(position, die)
-    require_unfinished(position)
-    with open_draws(seed, None if resume is None else Path(resume)) as draws:
-        bounder = Bounder(Root(position, die), goal, draws, tables, jobs)
-        return bounder.run(memory if solve else None)
+def foresee(
+    positions: int, cpu_seconds: float | None, within: float | None, samples: int | None
+) -> tuple[float, float]:
+    """Roughly the CPU-seconds until the first of these limits, and the width then."""
+    for_a_point = positions * _CPU_SECONDS_FOR_A_POINT
+    widths = [
+        within or 0,
+        (for_a_point / cpu_seconds) ** (1 / _LONGER_WHEN_NARROWER) if cpu_seconds else 0,
+        POINTS_TIMES_DRAWS / samples if samples else 0,
+    ]
+    width = max(widths)
+    return max(for_a_point / width**_LONGER_WHEN_NARROWER, 1), min(width / 100, 1)
 
 
 class Bounder:
     """`answer()` holds the interval so far even if `run()` is interrupted."""
 
-    def __init__(
-        self, root: Root, goal: Goal, draws: Draws, tables: Tables | None, jobs: int | None
-    ) -> None:
-        self._root, self._goal, self._draws = root, goal, draws
-        self._tables, self._jobs = tables, checked_jobs(jobs)
+    def __init__(self, proven: MoveBounds, goal: Goal, draws: Draws) -> None:
+        """No interval is wider than what is `proven` by the time it is asked for."""
+        root = proven.root
+        self._root, self._proven, self._goal, self._draws = root, proven, goal, draws
+        self._count: int | None = None
+        self.confidence = goal.confidence
         starts = root.successors.values() if root.die else [sides_of(root.position)]
         self._series = [each for sides in starts if sides for each in self._both_series(sides)]
 
-    def run(self, memory: float | None, is_verbose: bool = False) -> SampledAnswer:
-        """With `memory`, it may solve."""
-        root, goal, seconds = self._root, self._goal, self._goal.seconds
-        if memory is not None:
-            limit = _SHARE_FOR_SOLVING * seconds if seconds else None
-            solver = Solver(root.position, root.die, self._tables, limit, memory, False, self._jobs)
-            exact, spent = solver.attempt(self._cpu_seconds_of_sampling(), is_verbose)
-            if exact:
-                return SampledAnswer.of_exact(exact, goal.confidence)
-            seconds = seconds and seconds - spent
-        search_tables = search_tables_of(self._tables, root.position.size)
-        sampler = Sampler(self._draws, search_tables, self._jobs)
+    def run(
+        self, search_tables: SearchTables, seconds: float | None, jobs: int, is_verbose: bool
+    ) -> None:
+        sampler = Sampler(self._draws, search_tables, jobs)
         with (
             self._draws.saving(Deadline(seconds)) as must_stop,
             status_line(self._progress_text, is_verbose) as update,
         ):
-            return self._sample(sampler, must_stop, update)
+            self._count = self._sample(sampler, jobs, must_stop, update)
 
     def _progress_text(self) -> str:
         answer = self.answer()
         return progress_text(answer.interval, answer.samples)
 
-    def _cpu_seconds_of_sampling(self) -> float:
-        """Roughly, and from no clock, so that a run without a time limit repeats."""
-        goal, positions = self._goal, max(len(self._series) // 2, 1)
-        for_width = 2 * _SECONDS_FOR_A_POINT / (goal.width or _NEARLY_ZERO) ** _LONGER_WHEN_NARROWER
-        return max(positions * min(for_width, goal.samples or math.inf), 1)
-
     def _sample(
-        self, sampler: Sampler, must_stop: MustStop, on_draw: Callable[[], None]
-    ) -> SampledAnswer:
-        """The width is looked at after fixed numbers of draws, so the threads change no result."""
+        self, sampler: Sampler, jobs: int, must_stop: MustStop, on_draw: Callable[[], None]
+    ) -> int | None:
+        """Returns how many draws count, unless it had to stop. The width is looked at after fixed
+        numbers of draws, so the threads change no result."""
         count, most = 0, self._goal.samples or sys.maxsize
-        spare = _DRAWS_A_THREAD * self._jobs // max(len(self._series), 1)
+        spare = _DRAWS_A_THREAD * jobs // max(len(self._series), 1)
         while True:
             count = min(count + max(count // _STEPS_A_DOUBLING, _LEAST_DRAWS_A_STEP), most)
             counts = dict.fromkeys(self._series, min(count + spare, most))
             if self._drawn() < count and not sampler.extend(counts, must_stop, on_draw):
-                return self.answer()
+                return None
             if count == most or not self._series:
-                return self.answer(count)
+                return count
             if self._goal.width:
                 answer = self.answer(count)
                 intervals = answer.interval, *(move.interval for move in answer.moves)
                 if all(map(self._goal.is_narrow, intervals)):
-                    return answer
+                    return count
 
     def _drawn(self) -> int:
         return min((len(self._draws.of(series)) for series in self._series), default=0)
@@ -160,7 +128,7 @@ class Bounder:
     def answer(self, count: int | None = None) -> SampledAnswer:
         """From so many draws of each series, or from as many as all of them have."""
         root, goal = self._root, self._goal
-        count = min(self._drawn(), count or sys.maxsize)
+        count = min(self._drawn(), count or self._count or sys.maxsize)
         answer = functools.partial(
             SampledAnswer,
             root.position,
@@ -170,7 +138,9 @@ class Bounder:
             seed=self._draws.seed,
         )
         if root.die is None:
-            value, interval = self._estimate(sides_of(root.position), True, count)
+            value, interval = self._estimate(
+                sides_of(root.position), True, count, self._proven.position
+            )
             return answer(value, None, "sampled", (), interval=interval)
         moves = best_first(root.position, (self._move(move, count) for move in root.dice))
         low, high = (max(move.interval[end] for move in moves) for end in (0, 1))
@@ -182,17 +152,22 @@ class Bounder:
         dice, sides = self._root.dice[move], self._root.successors[move]
         if sides is None:
             return SampledMove(move, 1.0, (1.0, 1.0), dice, (1.0, 1.0))
-        value, interval = self._estimate(sides, False, count)
+        proven = self._proven.lows[move], self._proven.highs[move]
+        value, interval = self._estimate(sides, False, count, proven)
         return SampledMove(move, value, None, dice, interval)
 
-    def _estimate(self, sides: Sides, is_for_mover: bool, count: int) -> tuple[float, Bounds]:
+    def _estimate(
+        self, sides: Sides, is_for_mover: bool, count: int, proven: Interval
+    ) -> tuple[float, Bounds]:
         by_side = [self._draws.of(series)[:count] for series in self._both_series(sides)]
         ours, theirs = by_side if is_for_mover else by_side[::-1]
         ends = (self._goal.lower_bound(scores, len(self._series)) for scores in (ours, theirs))
-        low, high = sorted((next(ends), 1 - next(ends)))  # They cross only if one has failed.
+        least, most = map(chance_of, proven)
+        # They cross only if one has failed.
+        low, high = sorted(min(max(end, least), most) for end in (next(ends), 1 - next(ends)))
         # The later draws are the better ones.
         middle = (fmean(ours[count // 2 :]) + 1 - fmean(theirs[count // 2 :])) / 2 if count else 0.5
-        return min(max(middle, low, _NEARLY_ZERO), high, 1 - _NEARLY_ZERO), (low, high)
+        return min(max(min(max(middle, _NEARLY_ZERO), 1 - _NEARLY_ZERO), low), high), (low, high)
 
     def _both_series(self, sides: Sides) -> list[Series]:
         board, mix = self._root.position.size, ((sides, 1.0),)

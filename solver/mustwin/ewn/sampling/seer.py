@@ -40,9 +40,9 @@ from mustwin.ewn.tables.probe.for_search import SearchTables
 SHIFT = 0.25
 _MOST_MOVES_A_ROLL = 6
 # How far the evaluator is trusted. The small boards have only the race, which knows no captures.
-_LOSS_A_LEVEL = {3: 0.1, 4: 0.1, 5: 0.012}
+_LOSS_A_LEVEL = {3: 0.1, 4: 0.1, 5: 0.008}
 # Each doubling of how far a line trails the seer's best costs levels, once it is no longer close.
-_LEVELS_A_DOUBLING, _CLOSE_IN_LOSSES = 4.0, 5 / 3
+_LEVELS_A_DOUBLING, _CLOSE_IN_LOSSES = 4.0, 2.5
 
 
 class Line(Struct):

@@ -1,3 +1,3 @@
-"""Expectimax and the exact solvers. Neighbours use `solver`, `root`, `engine`, `state`,
-`tie_breaks`, `estimates`, `evaluation` and `cone`.
+"""Expectimax. Neighbours use `root`, `engine`, `state`, `tie_breaks`, `estimates`, `evaluation`,
+`to_the_end` and `fraction`.
 """

@@ -13,7 +13,7 @@ from mustwin.core.simd import aligned_zeros
 from mustwin.ewn.rules.packed import mirror_of
 from mustwin.ewn.search.evaluation.network import shipped_network
 from mustwin.ewn.search.evaluation.race import race_table
-from mustwin.ewn.search.expectimax import cone_size_of, search
+from mustwin.ewn.search.expectimax import search
 from mustwin.ewn.search.state import CERTAIN, MOST_WANTED, RACE, State, new_stack
 from mustwin.ewn.search.transposition import BUCKET_WORDS, GENERATIONS, move_entries
 from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
@@ -61,13 +61,10 @@ class Engine:
         if state["generation"] == 1 and state["board"]:
             self._transpositions[:] = 0
         state["board"], state["horizon"], state["buckets"] = board, horizon, self.buckets
-        state["mirror"], state["cells_ahead"] = mirror_of(board), _cells_ahead(board)
+        state["mirror"], state["cells_ahead"] = mirror_of(board), cells_ahead(board)
         state["nodes"] = state["entries_added"] = state["materials_used"] = 0
         state["waits_for_slabs"] = waits_for_slabs
         self._search_tables, self.has_missed = search_tables, False
-
-    def cone_size(self, sides: Sides) -> float:
-        return cone_size_of(self._states, *sides)
 
     def advance(
         self,
@@ -81,10 +78,7 @@ class Engine:
         state, search_tables = self._state, self._search_tables
         search_tables.notice_changes_if_due()
         state["node_limit"], state["wanted_count"] = state["nodes"] + nodes, 0
-        state["materials"], state["table_stones"] = (
-            search_tables.materials,
-            search_tables.most_stones,
-        )
+        state["materials"] = search_tables.materials
         arrays = (
             self._states,
             search_tables.array,
@@ -124,7 +118,6 @@ class Engine:
         """Compiles or loads the code, and the evaluators' tables."""
         self.start(no_tables(board), RACE)
         self.advance((1, 1), 1)
-        self.cone_size((1, 1))
         move_entries(self._transpositions[:0], self._transpositions, 0)
 
     def touch_memory(self) -> None:
@@ -151,7 +144,7 @@ def borrowed_engine(buckets: int) -> Iterator[Engine]:
 
 
 @functools.cache
-def _cells_ahead(board: int) -> Any:
+def cells_ahead(board: int) -> Any:
     rows, columns = np.indices((board, board)).reshape(2, -1)
     cells_ahead = np.ones(32, np.uint8)
     cells_ahead[1 : board**2 + 1] = (board - rows) * (board - columns)

@@ -1,4 +1,4 @@
-"""Expectimax with Star1 and Star2 pruning, for the exact solver and for search alike.
+"""Expectimax with Star1 and Star2 pruning, to a depth or to the end of the game.
 
 A stone is worth its best move, and a face of the die the better of the one or two stones that it
 offers. So a node keeps bounds for each stone, and no move is searched twice. With stones 2 and 5:
@@ -24,9 +24,9 @@ from mustwin.core.simd import start_of
 from mustwin.ewn.search import pruning
 from mustwin.ewn.search.evaluation.network import Network
 from mustwin.ewn.search.evaluation.race import RaceTable
-from mustwin.ewn.search.leaves import at_horizon, cannot_finish, table_entry
-from mustwin.ewn.search.move_order import cone_size, deeper, guide_for, list_moves, order_moves
-from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, TO_THE_END, Children, Context, State, Stones
+from mustwin.ewn.search.leaves import at_horizon, table_entry
+from mustwin.ewn.search.move_order import deeper, guide_for, list_moves, order_moves
+from mustwin.ewn.search.state import CERTAIN, Children, Context, State, Stones
 from mustwin.ewn.search.transposition import key_of, probe_entry, store_entry
 from mustwin.ewn.tables.index.table_index import Index
 from mustwin.ewn.tables.probe.lookup import read_scaled
@@ -57,11 +57,6 @@ def search(
 
 
 @compiled
-def cone_size_of(states: Array[State], mover: int, waiter: int) -> float:
-    return cone_size(states[0], mover, waiter)
-
-
-@compiled
 def _visit(
     context: Context,
     stack: Array[Stones],
@@ -74,10 +69,6 @@ def _visit(
     beta: int,
 ) -> tuple[int, int]:
     state, nodes_before = context.state, context.state.nodes
-    if state.horizon == CAUTIOUS and depth != TO_THE_END:
-        prover, other = (mover, waiter) if depth & 1 else (waiter, mover)
-        if cannot_finish(context, prover, other, depth + 1 >> 1):
-            return (0, 0) if depth & 1 else (CERTAIN, CERTAIN)
     low, high = probe_entry(state, context.transpositions, key, depth)
     if low == high or low >= beta or high <= alpha:
         return low, high

@@ -9,7 +9,7 @@ from mustwin.core.simd import count_bits
 from mustwin.ewn.rules.packed import FACES, place_of, stone_count, stone_set
 from mustwin.ewn.search.evaluation.network import network_chance
 from mustwin.ewn.search.evaluation.race import RaceTable, race_chance
-from mustwin.ewn.search.state import CAUTIOUS, CERTAIN, CLASSIC, MOST_WANTED, NETWORK, Context
+from mustwin.ewn.search.state import CERTAIN, CLASSIC, MOST_WANTED, NETWORK, Context
 from mustwin.ewn.tables.index.table_index import COUNTS
 from mustwin.ewn.tables.probe.lookup import find
 
@@ -50,8 +50,7 @@ def estimate(context: Context, evaluator: int, mover: int, waiter: int) -> int:
 
 @inlined
 def at_horizon(context: Context, mover: int, waiter: int) -> int:
-    evaluator = context.state.horizon
-    return CERTAIN if evaluator == CAUTIOUS else estimate(context, evaluator, mover, waiter)
+    return estimate(context, context.state.horizon, mover, waiter)
 
 
 @inlined
@@ -60,18 +59,6 @@ def _attack(race: RaceTable, side: int) -> Any:
     for stone in range(6):
         total += count_bits(faces[stone]) * _CELL_WEIGHTS[race.distance[place_of(side, stone)]]
     return total
-
-
-@inlined
-def cannot_finish(context: Context, side: int, enemy: int, moves: int) -> bool:
-    """Whether a side's own moves can neither win nor reach a table."""
-    enemies = stone_count(enemy)
-    if enemies <= moves or stone_count(side) + enemies - moves <= context.state.table_stones:
-        return False
-    for stone in range(6):  # noqa: SIM110 - numba has no generators.
-        if 0 < context.race.distance[place_of(side, stone)] <= moves:
-            return False
-    return True
 
 
 @inlined

@@ -1,5 +1,6 @@
 """The top of a search, in Python: a position's moves, their values, and what these add up to."""
 
+import math
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from mustwin.core.errors import BadInputError
 from mustwin.ewn.answer import dice_by_move
 from mustwin.ewn.rules.packed import FIELD, FIELD_BITS, pack_one
 from mustwin.ewn.rules.position import DICE, Move, Position, is_whole
-from mustwin.ewn.search.engine import Engine, Sides, borrowed_engine
+from mustwin.ewn.search.engine import Engine, Sides, borrowed_engine, cells_ahead
 from mustwin.ewn.search.state import CERTAIN, NETWORK, RACE, TO_THE_END
 from mustwin.ewn.tables.probe.for_search import no_tables
 
@@ -31,6 +32,13 @@ def most_plies(board: int, sides: Sides) -> int:
         return sum(2 * board - 3 - sum(divmod(place - 1, board)) for place in places if place) + 1
 
     return min(2 * most_moves(sides[0]) - 1, 2 * most_moves(sides[1]))
+
+
+def cone_size(position: Position) -> float:
+    """About how many positions can follow: the ways to place the stones ahead of where they are."""
+    ahead = cells_ahead(position.size).tolist()
+    fields = (side >> FIELD_BITS * stone for side in sides_of(position) for stone in range(6))
+    return float(math.prod(ahead[field & FIELD] for field in fields))
 
 
 def chance_of(value: int) -> float:

@@ -19,8 +19,6 @@ TO_THE_END = 100
 NETWORK = 0
 RACE = 1
 CLASSIC = 2
-# The mover there is taken to win. So an odd depth proves a lower bound, and an even one an upper.
-CAUTIOUS = 3
 
 MOST_WANTED = 64
 
@@ -65,7 +63,6 @@ class State(Scratch):
     # Tables, with a bit for each material.
     materials: int
     materials_used: int
-    table_stones: int
     waits_for_slabs: int  # Whether an unchecked slab stops the search, or is a miss.
     wanted_count: int
     wanted: Numbers = field("i8", MOST_WANTED)  # The handles of unchecked slabs.

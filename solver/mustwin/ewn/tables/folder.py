@@ -17,7 +17,12 @@ from mustwin.ewn.tables.spec import Spec, in_order, with_dependencies
 DEFAULT_STONES = 5
 _MOST_BYTES_IN_A_DAY = 2e13  # What an ordinary machine builds.
 # They share the folder: the book, the set-up table, and one that is being built.
-OPENING_FILES = ("ewn-5x5-book.h5", "ewn-5x5-setups.h5", "ewn-5x5-setups-unfinished.h5")
+OPENING_FILES = (
+    "ewn-5x5-book.h5",
+    "ewn-5x5-setups.h5",
+    "ewn-5x5-setups-unfinished.h5",
+    "ewn-book-bounds.h5",
+)
 
 
 def folder_or_default(folder: str | os.PathLike[str] | None) -> Path:

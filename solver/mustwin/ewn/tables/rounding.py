@@ -1,4 +1,4 @@
-"""The mean over the die in vectors of integers, as tables and cones both round it."""
+"""The mean over the die in vectors of integers, as the tables round it."""
 
 from typing import Any
 

@@ -23,10 +23,10 @@ from mustwin.arena.referee import referee
 from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.text import quoted
 from mustwin.core.threads import checked_jobs
+from mustwin.ewn.plan import DEFAULT_MEMORY, check_memory
 from mustwin.ewn.players.catalogue import make_player
 from mustwin.ewn.rules.position import Position, is_whole, stone_counts
 from mustwin.ewn.search.estimates import check_plies
-from mustwin.ewn.search.solver import DEFAULT_MEMORY, check_memory
 from mustwin.ewn.tables.probe.api import Tables, check_tables
 from mustwin.ewn.tables.sample import Sample
 from mustwin.ewn.tables.spec import spec_of_material

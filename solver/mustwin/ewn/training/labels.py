@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mustwin.core.deadline import Deadline
+from mustwin.ewn.answer import Answer
+from mustwin.ewn.plan import Limits, Want
+from mustwin.ewn.planner import Planner
 from mustwin.ewn.rules.batch import Batch, values_before_the_roll
 from mustwin.ewn.rules.packed import NO_MOVE, list_successors
 from mustwin.ewn.rules.position import Position, move_index, stone_counts
-from mustwin.ewn.search.cone.retrograde import Cone
 from mustwin.ewn.search.estimates import evaluate_moves
-from mustwin.ewn.search.root import Root, chance_of
-from mustwin.ewn.tables.probe.api import Tables, search_tables_of
+from mustwin.ewn.tables.probe.api import Tables
 from mustwin.ewn.tables.sample import Sample
 
 
@@ -25,7 +25,7 @@ class Labeller(NamedTuple):
     memory: float
 
     def label(self, games: Sequence[Sequence[Position]]) -> Sample:
-        """Each game's positions come in the order of play, and there is at least one in all."""
+        """There is at least one position in all."""
         positions = [position for game in games for position in game]
         count, cells = len(positions), b"".join(position.cells for position in positions)
         rows: Sample = {
@@ -40,34 +40,23 @@ class Labeller(NamedTuple):
         ((_, sides),) = Batch(rows["boards"], rows["red_to_move"]).chunks(count)
         if self.tables:
             _look_up(self.tables, rows, sides)
-        bits, first = search_tables_of(self.tables, 5).bits, 0
-        for game in games:
-            unknown = {
-                row: position
-                for row, position in enumerate(game, first)
-                if sum(stone_counts(position)) <= self.solve_stones
-                and rows["source"][row] != "table"
-            }
-            self._solve(rows, unknown, bits)
-            first += len(game)
+        solver = Planner(self.tables, Want.SOLUTION, Limits(memory=self.memory, jobs=1), book=False)
+        for row, position in enumerate(positions):
+            if sum(stone_counts(position)) <= self.solve_stones and rows["source"][row] != "table":
+                _note(rows, row, solver.answer(position))
         rest = rows["source"] == "search"
         moves = evaluate_moves(rows["boards"][rest], rows["red_to_move"][rest], self.depth)
         rows["move_values"][rest], rows["depth"][rest] = moves, self.depth
         rows["values"][rest] = values_before_the_roll(sides[rest, 0], moves)
         return rows
 
-    def _solve(self, rows: Sample, ending: dict[int, Position], bits: int) -> None:
-        """One cone, from the first position whose cone fits, holds all the later ones."""
-        roots = [(row, Root(position, None)) for row, position in ending.items()]
-        for first in range(len(roots)):
-            cone = Cone([root for _, root in roots[first:]], bits, 1)
-            if cone.fits(self.memory) and (found := cone.solve(Deadline(None))):
-                for (row, root), values in zip(roots[first:], found, strict=True):
-                    rows["source"][row], rows["error"][row] = "solved", cone.error
-                    rows["values"][row] = chance_of(root.value(values))
-                    for move, value in values.items():
-                        rows["move_values"][row][move_index(move)] = chance_of(value)
-                return
+
+def _note(rows: Sample, row: int, answer: Answer) -> None:
+    if answer.values_every_move:
+        rows["source"][row], rows["values"][row] = "solved", answer.value
+        rows["error"][row] = answer.error
+        for option in answer.moves:
+            rows["move_values"][row][move_index(option.move)] = option.value
 
 
 def _look_up(tables: Tables, rows: Sample, sides: Any) -> None:

@@ -7,20 +7,21 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 
-from mustwin.core.errors import BadInputError, DamagedTableError, MissingTableError
+from mustwin.core.errors import BadInputError
+from mustwin.ewn.analysis import bound as bound_position
+from mustwin.ewn.analysis import bounding, start_bounding
+from mustwin.ewn.analysis import solve as solve_position
 from mustwin.ewn.answer import Answer
 from mustwin.ewn.line import principal_line
 from mustwin.ewn.opening.game_value import advice_with_interval
+from mustwin.ewn.plan import DEFAULT_MEMORY
 from mustwin.ewn.records.views import move_view
 from mustwin.ewn.rules.position import Position, read_position, require_unfinished
 from mustwin.ewn.rules.setups import read_setup
 from mustwin.ewn.sampling.draws import Draws
-from mustwin.ewn.sampling.interval import Bounder, Goal
-from mustwin.ewn.sampling.interval import bound as bound_position
+from mustwin.ewn.sampling.interval import Goal
 from mustwin.ewn.search.root import Root, check_depth
-from mustwin.ewn.search.solver import DEFAULT_MEMORY
-from mustwin.ewn.search.solver import solve as solve_position
-from mustwin.ewn.search.tie_breaks import in_playing_order
+from mustwin.ewn.solver.move_bounds import MoveBounds
 from mustwin.ewn.web.services import Services
 from mustwin.web.searches import MOST_SECONDS, searching
 
@@ -43,20 +44,21 @@ def answer_routes(services: Services) -> APIRouter:
         position: str,
         die: int | None = None,
         seconds: Seconds = MOST_SECONDS,
+        within: float | None = None,
         fraction: bool = False,
     ) -> dict[str, Any]:
         """The exact value, or proven bounds when the time is up."""
-        limits: dict[str, Any] = {"seconds": seconds, "fraction": fraction}
+        limits: dict[str, Any] = {"seconds": seconds, "within": within, "fraction": fraction}
         with searching():
             return solve_position(position, die, tables=services.tables, **limits).to_dict()
 
     def best_answer(
         position: Position, die: int | None, seconds: float, depth: int | None
     ) -> Answer:
-        with contextlib.suppress(MissingTableError, DamagedTableError):  # A lookup waits for none.
-            return in_playing_order(services.tables.probe(position, die))
-        with searching():
-            return services.analyser(seconds, depth).answer(position, die)
+        run = services.analyser(seconds, depth).start(position, die)
+        is_a_lookup = run.stages[0].method == "tables"
+        with contextlib.nullcontext() if is_a_lookup else searching():
+            return run.finish()
 
     @routes.get("/analyse")
     def analyse(
@@ -99,8 +101,8 @@ def answer_routes(services: Services) -> APIRouter:
         return found.to_dict()
 
     @functools.lru_cache(_SAMPLES_KEPT)
-    def draws_of(position: Position, die: int | None) -> Draws:
-        return Draws(None, None)
+    def kept_for(position: Position, die: int | None) -> tuple[Draws, MoveBounds]:
+        return Draws(None, None), MoveBounds(Root(position, die))
 
     @routes.get("/narrow", include_in_schema=False)
     def narrow(
@@ -109,10 +111,11 @@ def answer_routes(services: Services) -> APIRouter:
         """As /bound, but it goes on from its earlier draws, so each call gives a narrower one."""
         parsed, die = read_position(position, die)
         require_unfinished(parsed)
-        root, goal = Root(parsed, die), Goal(seconds=seconds)
+        goal = Goal(seconds=seconds)
+        planner = bounding(services.tables, goal, solve, DEFAULT_MEMORY, None)
         with searching(), sampling:
-            bounder = Bounder(root, goal, draws_of(parsed, die), services.tables, None)
-            return bounder.run(DEFAULT_MEMORY if solve else None).to_dict()
+            run = start_bounding(planner, parsed, die, goal, *kept_for(parsed, die))
+            return run.finish().to_dict()
 
     @routes.get("/heatmap")
     def heatmap(

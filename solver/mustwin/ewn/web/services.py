@@ -7,8 +7,9 @@ from mustwin.arena.clock import Limit
 from mustwin.arena.referee import dismiss
 from mustwin.core.errors import BadInputError
 from mustwin.core.text import quoted
-from mustwin.ewn.analysis import Analyser
-from mustwin.ewn.opening.files import SETUPS
+from mustwin.ewn.opening.files import best_setup_table
+from mustwin.ewn.plan import Limits, Want
+from mustwin.ewn.planner import Planner
 from mustwin.ewn.players.catalogue import make_player
 from mustwin.ewn.players.fallback import WithFallback
 from mustwin.ewn.rules.position import Move, Position
@@ -24,7 +25,7 @@ BUILT_IN = (
 
 class Services:
     def __init__(self, tables: Tables, extra: Sequence[str], say: Callable[[str], None]) -> None:
-        self.tables, self.setups = tables, SETUPS.in_use(tables).content
+        self.tables, self.setups = tables, best_setup_table(tables)
         self._players = {spec: make_player(spec, tables) for spec in (*extra, *BUILT_IN)}
         self._safe = {spec: WithFallback(player, say) for spec, player in self._players.items()}
         self._turns = {spec: threading.Lock() for spec in self._players}
@@ -40,8 +41,8 @@ class Services:
                 "Add one with: ewn web --player"
             )
 
-    def analyser(self, seconds: float | None, depth: int | None = None) -> Analyser:
-        return Analyser(self.tables, seconds, depth)
+    def analyser(self, seconds: float | None, depth: int | None = None) -> Planner:
+        return Planner(self.tables, Want.ESTIMATE, Limits(seconds=seconds, depth=depth))
 
     def move(
         self, spec: str, position: Position, die: int, limit: Limit

@@ -32,7 +32,7 @@ class SearchTables:
     def __init__(self, table_set: TableSet) -> None:
         self._table_set = table_set
         self.board, self.array = table_set.board, table_set.array
-        self.materials = self.most_stones = 0
+        self.materials = 0
         self._usable: set[Material] = set()
         self._left_out: dict[Material, MustwinError] = {}
         self._wanted: deque[int] = deque(maxlen=_MOST_QUEUED)
@@ -69,9 +69,7 @@ class SearchTables:
         self._update_materials()
 
     def _update_materials(self) -> None:
-        usable = list(self._usable)
-        self.materials = _bits_of(usable)
-        self.most_stones = max(map(sum, usable), default=0)
+        self.materials = _bits_of(list(self._usable))
 
     @property
     def bits(self) -> int:

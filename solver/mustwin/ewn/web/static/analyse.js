@@ -10,7 +10,7 @@ import {
   reviewPanel,
   stepsFrom,
 } from "./analyse-record.js";
-import { arrows, grid, headline, isInformative, principalLine } from "./answer.js";
+import { arrows, grid, headline, isExact, isInformative, principalLine } from "./answer.js";
 import { board, stoneName } from "./board.js";
 import {
   button,
@@ -103,7 +103,7 @@ async function value(server) {
   const asked = server.get("analyse", { position, die, seconds, line: true });
   longSearch = Promise.allSettled([asked]);
   found.answer = await asked;
-  if (found.heat?.some((cell) => cell && !cell.bounds)) found.heat = await mapIn(seconds);
+  if (found.heat?.some((cell) => cell && !isExact(cell))) found.heat = await mapIn(seconds);
 }
 
 // The server keeps the draws, so each round narrows the interval. It is valid after any of them.
@@ -161,9 +161,9 @@ export function open(address, previousView) {
 export const onKey = (event) => stepByKey(event, stepsFrom(state.position, show));
 
 // Sampling solves the position if that is cheaper.
-const isSolved = () => Boolean(found.sample) && found.sample.source !== "sampled";
-const bestAnswer = () => (isSolved() && !found.answer.bounds ? found.sample : found.answer);
-const interval = () => (bestAnswer().bounds ? null : found.sample);
+const isSolved = () => Boolean(found.sample) && isExact(found.sample);
+const bestAnswer = () => (isSolved() && !isExact(found.answer) ? found.sample : found.answer);
+const interval = () => (isExact(bestAnswer()) ? null : found.sample);
 
 function stage() {
   const { position } = state;
@@ -220,16 +220,20 @@ function narrowing() {
 
 const sampled = (sample) =>
   isInformative(sample)
-    ? [headline(sample, "interval"), note(t("sampleKey", 100 * sample.confidence))]
+    ? [
+        headline(sample, "interval"),
+        sample.source === "sampled" && note(t("sampleKey", 100 * sample.confidence)),
+      ]
     : h("p", { id: "too-few", class: "note" }, t("tooFewDraws", sample.samples));
 
 function verdict() {
   if (found.winner) return gameEnding(outcomeOn(state.position, found.winner));
   if (!found.answer) return valuing.sign() || note(t("noValue"));
   const { position, die } = state;
-  const isEstimate = !bestAnswer().bounds;
+  const isEstimate = !isExact(bestAnswer());
   return [
     headline(bestAnswer()),
+    isEstimate && found.answer.bounds && headline({ ...found.answer, source: "bounded" }, "proven"),
     interval() && sampled(interval()),
     h(
       "div",

@@ -6,14 +6,13 @@ import { moveLabel, rolledMove } from "./game-text.js";
 import { t } from "./language.js";
 import { DICE, moverOf, percent, stepOf } from "./notation.js";
 
-// Each kind has a look of its own: 41.2%, 40.1–42.5% and ≈41.2%.
-function kindOf({ source, bounds }) {
-  if (source === "sampled") return "sampled";
-  return bounds ? "exact" : "estimated";
-}
+// Each kind has a look of its own: 41.2%, 40.1–42.5% in two colours, and ≈41.2%.
+const KINDS = { table: "exact", solved: "exact", bounded: "proven", sampled: "sampled" };
+const kindOf = ({ source }) => KINDS[source] ?? "estimated";
+export const isExact = (answer) => kindOf(answer) === "exact";
 
-function chance({ value, interval }, kind) {
-  if (kind !== "sampled") return percent(value, kind === "exact");
+function chance({ value, bounds, interval = bounds }, kind) {
+  if (kind === "exact" || kind === "estimated") return percent(value, kind === "exact");
   const ends = [Math.floor(1000 * interval[0]), Math.ceil(1000 * interval[1])]; // Never narrower.
   return `${ends.map((end) => (end / 10).toFixed(1)).join("–")}%`;
 }
@@ -30,6 +29,7 @@ export function headline(answer, id = "value") {
   const [side, kind] = [t(moverOf(answer.position)), kindOf(answer)];
   const trust = {
     exact: () => t("exact", t(answer.source)),
+    proven: () => t("proven"),
     sampled: () => t("sampled", 100 * answer.confidence, answer.samples),
     estimated: () => t("estimate", t(answer.source), answer.depth),
   }[kind]();
@@ -49,7 +49,7 @@ export function grid(answer, sample, onMove, played) {
   const intervalOf = ({ move }) =>
     samples
       .filter((each) => each.move === move && isInformative(each))
-      .map((each) => h("span", { class: "sampled" }, chance(each, "sampled"), " "));
+      .map((each) => h("span", { class: kindOf(sample) }, chance(each, kindOf(sample)), " "));
   const [dice, kind] = [answer.die ? [answer.die] : DICE, kindOf(answer)];
   const mark = (option, die) =>
     isBest(answer, option, die) ? "★" : option.dice.includes(die) && "·";

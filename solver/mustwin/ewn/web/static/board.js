@@ -1,5 +1,6 @@
 // The board. A place is a cell's index, or minus a stone for its slot in the tray below.
 
+import { isExact } from "./answer.js";
 import { svg, UNCHANGED } from "./dom.js";
 import { t } from "./language.js";
 import { colourOf, isRed, numberOf, parse, percent, squareName } from "./notation.js";
@@ -210,7 +211,7 @@ const heatLabel = (answer, { x, y }, isCovered) =>
   svg(
     "text",
     { class: "heat", x, y: y + (isCovered ? 36 : 0) },
-    percent(answer.value, Boolean(answer.bounds)),
+    percent(answer.value, isExact(answer)),
   );
 
 export function dieFace(die) {

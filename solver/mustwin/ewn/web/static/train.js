@@ -21,7 +21,7 @@ import { analysisLink, EMPTY, moverOf, percent, points } from "./notation.js";
 import { Store } from "./storage.js";
 import { Task } from "./tasks.js";
 
-const STONES = [3, 4, 5, 6, 7, 8];
+const STONES = [3, 4, 5, 6, 7, 8, 9, 10];
 
 const stored = new Store("localStorage", "ewn-training");
 const [task, picker] = [new Task(), new MovePicker()];

@@ -82,6 +82,7 @@ export const WORDS = {
 
   exact: ["exact · {0}", "精确 · {0}"],
   estimate: ["estimate · {0}, depth {1}", "估计 · {0}，深度 {1}"],
+  proven: ["proven bounds", "已证明的上下界"],
   sampled: ["sampled · {0}% confidence, {1} draws", "抽样 · 置信度 {0}%，{1} 次抽样"],
   table: ["table", "残局库"],
   solved: ["solved", "已求解"],

@@ -1,0 +1,205 @@
+"""The one place that chooses where an answer comes from. It computes nothing itself.
+
+The book comes first, wherever nothing else would do better. Then come the tables, a short search to
+the end of the game, the solver, and last a search or sampling, for those who accept an estimate.
+Each stage runs only if the earlier ones have not given what is wanted.
+"""
+
+import enum
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mustwin.core.deadline import check_seconds
+from mustwin.core.errors import BadInputError
+from mustwin.core.threads import checked_jobs
+from mustwin.ewn.answer import SOLVED_WIDTH
+from mustwin.ewn.sampling import interval
+from mustwin.ewn.search.root import MOST_DEPTH, Root, check_depth, cone_size
+from mustwin.ewn.solver.move_bounds import MoveBounds
+from mustwin.ewn.solver.narrowing import FINE_WIDTH, Cost, Goal, foresee
+
+DEFAULT_MEMORY, LEAST_MEMORY = 3e9, 1e6
+LEAST_WITHIN = 100 * FINE_WIDTH
+
+# A search to the end is tried if the `cone_size` is at most this much for each node allowed.
+_CONE_A_NODE, _NODES_A_SECOND = 400, 1.4e6
+_TRIAL_NODES, _TRIAL_NODES_WITHOUT_TABLES, _MOST_NODES_AT_A_DEPTH = 8000, 2_000_000, 2_000_000
+# Shares of a time limit.
+_FOR_THE_DISK, _FOR_A_FIRST_SEARCH, _FOR_A_TRIAL, _FOR_SOLVING, _TO_GIVE_UP = (
+    0.3,
+    0.1,
+    0.5,
+    0.55,
+    0.8,
+)
+_BEFORE_A_FRACTION = 0.6
+_DOUBT = 3  # A forecast may be so many times too high. The solver soon knows better.
+_DEPTH_BEFORE_SOLVING = 3
+# What a search takes in the opening, with the die known, on a fast core.
+_SECONDS_FOR_SIX_PLIES, _TIMES_LONGER_A_PLY = 0.25, 6
+
+
+class Want(enum.Enum):
+    BOUNDS = enum.auto()  # Only what is proved: `solve`.
+    FRACTION = enum.auto()  # The same, and the rational value.
+    SOLUTION = enum.auto()  # Solved, or nothing: labels, and `review --exact`.
+    INTERVAL = enum.auto()  # Proved or sampled: `bound`.
+    SAMPLES = enum.auto()  # Sampled: `bound --no-solve`.
+    ESTIMATE = enum.auto()  # The best that the time allows: `analyse`.
+    MOVE = enum.auto()  # The same, of only the best move: the player `best`.
+
+    @property
+    def accepts_a_search(self) -> bool:
+        return self in (Want.ESTIMATE, Want.MOVE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    seconds: float | None = None
+    depth: int | None = None
+    within: float | None = None  # In points.
+    samples: int | None = None
+    memory: float = DEFAULT_MEMORY
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        check_seconds(self.seconds)
+        check_depth(self.depth)
+        check_within(self.within)
+        check_memory(self.memory)
+        object.__setattr__(self, "jobs", checked_jobs(self.jobs))
+
+    @property
+    def threads(self) -> int:
+        return self.jobs or 1
+
+
+def check_within(within: float | None) -> None:
+    is_number = isinstance(within, numbers.Real) and LEAST_WITHIN <= float(within) <= 100
+    if within is not None and not is_number:
+        raise BadInputError(f"within is {LEAST_WITHIN:f} to 100 points, not {within!r}.")
+
+
+def check_memory(memory: float) -> None:
+    if not LEAST_MEMORY <= memory < math.inf:
+        raise BadInputError("The solver's memory is a finite amount of at least 1 MB.")
+
+
+class Known(NamedTuple):
+    """What the book and the tables have for a position."""
+
+    book_depth: int  # Of its estimate, or 0.
+    proven: MoveBounds
+    is_in_a_table: bool
+    bits: int  # Of the tables, or 0 if the caller has given none.
+
+    @property
+    def has_proofs(self) -> bool:
+        return any(0 < self.proven.width_of(move) < 1 for move in self.proven.lows)
+
+
+class Stage(NamedTuple):
+    method: str  # book, tables, search to the end, solver, search or sampling.
+    until: float = 1.0  # The share of a time limit by which it ends.
+    nodes: float = math.inf  # For a search to the end.
+    depth: int = MOST_DEPTH  # For a search.
+    goal: Goal = Goal()  # For the solver, like its `cost`.
+    cost: Cost = Cost(0, 0, 0)
+
+    def to_dict(self) -> dict[str, Any]:
+        details = {
+            "search to the end": {"nodes": None if self.nodes == math.inf else int(self.nodes)},
+            "solver": {"within": 100 * self.goal.width, **self.cost._asdict()},
+        }
+        return {"method": self.method} | details.get(self.method, {})
+
+
+def plan(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
+    if want is Want.SAMPLES:
+        return [Stage("sampling")]
+    if want.accepts_a_search and known.book_depth > max(_depth_within(limits), 0):
+        return [Stage("book")]
+    tables = [Stage("tables", _FOR_THE_DISK)] * known.is_in_a_table
+    solver = _solver(root, want, limits, known)
+    exact = _trial(root, want, limits, known, bool(solver)) + solver
+    if want.accepts_a_search:
+        depth = limits.depth or MOST_DEPTH
+        # So that there is a fair estimate, should solving take all the time.
+        first = [Stage("search", _FOR_A_FIRST_SEARCH, depth=min(depth, _DEPTH_BEFORE_SOLVING))]
+        return [*tables, *(first + exact if exact else []), Stage("search", depth=depth)]
+    book = [Stage("book")] * known.has_proofs
+    if want is Want.INTERVAL:
+        is_sampled = (
+            limits.samples or known.proven.widest(bool(root.die)) > _of_sampling(root, limits)[1]
+        )
+        is_solved_to_the_end = limits.seconds and exact and exact[-1].until == 1
+        exact += [Stage("sampling")] * bool(is_sampled and not is_solved_to_the_end)
+    return book + tables + exact + [Stage("search to the end")] * (want is Want.FRACTION)
+
+
+def _of_sampling(root: Root, limits: Limits) -> tuple[float, float]:
+    cpu_seconds = limits.seconds and limits.seconds * limits.threads
+    positions = len(root.dice) if root.die else 1
+    return interval.foresee(positions, cpu_seconds, limits.within, limits.samples)
+
+
+def _depth_within(limits: Limits) -> float:
+    """About how deep a search of the opening would get."""
+    times = (limits.seconds or math.inf) / _SECONDS_FOR_SIX_PLIES
+    return min(limits.depth or math.inf, 6 + math.log(times, _TIMES_LONGER_A_PLY))
+
+
+def _nodes_within(limits: Limits) -> float:
+    """What solving may cost in place of a search."""
+    if limits.seconds:
+        return _FOR_SOLVING * limits.seconds * _NODES_A_SECOND
+    return min(10 * 4.0 ** (limits.depth or 1), _MOST_NODES_AT_A_DEPTH)
+
+
+def _trial(root: Root, want: Want, limits: Limits, known: Known, has_solver: bool) -> list[Stage]:
+    """It is quicker than the solver on the smallest positions, and without tables more precise."""
+    is_precise = not known.bits and want in (Want.BOUNDS, Want.FRACTION)
+    nodes: float = _TRIAL_NODES_WITHOUT_TABLES if is_precise else _TRIAL_NODES
+    if want.accepts_a_search and not has_solver:
+        nodes = _nodes_within(limits)
+    is_small = cone_size(root.position) <= _CONE_A_NODE * nodes
+    return [Stage("search to the end", _FOR_A_TRIAL, nodes)] * is_small
+
+
+def _solver(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
+    def stage(goal: Goal, until: float = 1.0) -> Stage:
+        return Stage("solver", until, goal=goal, cost=foresee(root, goal, limits.threads))
+
+    def fits(goal: Goal, doubt: float = 1, share: float = 1) -> bool:
+        cost = foresee(root, goal, limits.threads)
+        seconds = share * (limits.seconds or math.inf)
+        return cost.bytes <= doubt * limits.memory and cost.seconds <= doubt * seconds
+
+    def is_cheaper(goal: Goal, cpu_seconds: float) -> bool:
+        """On one core, so that an answer without a time limit does not depend on the machine."""
+        return foresee(root, goal, 1).seconds <= cpu_seconds
+
+    solved = Goal(FINE_WIDTH if known.bits == 32 else SOLVED_WIDTH)
+    if want in (Want.BOUNDS, Want.FRACTION):
+        goal = Goal(limits.within / 100, is_for_moves=False) if limits.within else solved
+        as_the_book = Goal(known.proven.width, is_for_moves=False)
+        is_beaten = known.has_proofs and not fits(goal, _DOUBT) and not fits(as_the_book)
+        return [stage(goal, _BEFORE_A_FRACTION if want is Want.FRACTION else 1)] * (not is_beaten)
+    solved = solved._replace(is_all_or_nothing=known.bits != 32)
+    if want is Want.SOLUTION:
+        return [stage(solved)] * fits(Goal(), _DOUBT**2)
+    if want is Want.INTERVAL:
+        cpu_seconds, width = _of_sampling(root, limits)
+        if fits(solved, share=_TO_GIVE_UP) and is_cheaper(solved, cpu_seconds):
+            return [stage(solved, _TO_GIVE_UP)]
+        goal = Goal(width, is_for_moves=bool(root.die), is_all_or_nothing=True)
+        if limits.samples or not (fits(goal) and is_cheaper(goal, cpu_seconds)):
+            return []
+        if limits.seconds:  # It does better than sampling would, so it gets all of the time.
+            return [stage(Goal((limits.within or 0) / 100 or SOLVED_WIDTH, goal.is_for_moves))]
+        return [stage(goal)]
+    is_in_time = limits.seconds or is_cheaper(solved, _nodes_within(limits) / _NODES_A_SECOND)
+    goal = solved._replace(wants_only_the_best=want is Want.MOVE)
+    return [stage(goal, _TO_GIVE_UP)] * bool(is_in_time and fits(solved, share=_FOR_SOLVING))

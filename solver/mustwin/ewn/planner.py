@@ -1,0 +1,320 @@
+"""Carries out a plan: `Planner` holds what all positions share, and `Run` answers one."""
+
+import functools
+import gc
+import math
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import EllipsisType
+from typing import TypeVar
+
+import numpy as np
+
+from mustwin.core.deadline import Deadline, MustStop
+from mustwin.core.progress import status_line
+from mustwin.core.text import size_text
+from mustwin.ewn.answer import Answer, MoveValue, SampledAnswer
+from mustwin.ewn.chances import interval_text
+from mustwin.ewn.opening.files import BOOK, PROVEN, deepest_answer
+from mustwin.ewn.opening.keys import keys_of
+from mustwin.ewn.plan import Known, Limits, Stage, Want, plan
+from mustwin.ewn.rules.position import Move, Position
+from mustwin.ewn.sampling.interval import Bounder
+from mustwin.ewn.search.engine import Engine, borrowed_engine
+from mustwin.ewn.search.fraction import exact_fraction
+from mustwin.ewn.search.root import Root, best_horizon, buckets_for_depth, chance_of, move_values
+from mustwin.ewn.search.state import CERTAIN, TO_THE_END
+from mustwin.ewn.search.tie_breaks import in_playing_order, tie_break
+from mustwin.ewn.search.to_the_end import SearchToTheEnd
+from mustwin.ewn.solver import narrowing
+from mustwin.ewn.solver.backward_pass import free_memory
+from mustwin.ewn.solver.move_bounds import MoveBounds
+from mustwin.ewn.tables.probe.api import Tables, search_tables_of
+from mustwin.ewn.tables.probe.for_search import SearchTables, no_tables
+
+_SECONDS_FOR_THE_ANSWER = 0.002
+Found = TypeVar("Found")
+
+
+class Planner:
+    """Any thread may ask it. Time limits start once code is compiled and tables are open."""
+
+    def __init__(
+        self, tables: Tables | None, want: Want, limits: Limits, book: bool = True
+    ) -> None:
+        self.tables, self.want, self.limits, self.uses_book = tables, want, limits, book
+        uses_estimates = book and want.accepts_a_search
+        self._books = [found.content for found in BOOK.usable(tables)] if uses_estimates else []
+        uses_proofs = book and want is not Want.MOVE
+        self._proven = [found.content for found in PROVEN.usable(tables)] if uses_proofs else []
+        self._for_search: dict[int, SearchTables] = {}
+        self._preparing = threading.Lock()
+
+    def prepare(self, board: int, with_solver: bool = False) -> SearchTables:
+        """Does all that is slow only once. A player does so before its clock runs."""
+        with self._preparing:
+            if board not in self._for_search:
+                search_tables = search_tables_of(self.tables, board)
+                _warm_up(board, self.buckets)
+                if self.want.accepts_a_search and self.limits.seconds:
+                    search_tables.check_soon()
+                self._for_search[board] = search_tables
+        if with_solver:
+            for bits in {16, self._for_search[board].bits}:
+                narrowing.warm_up(bits)
+        return self._for_search[board]
+
+    @property
+    def buckets(self) -> int:
+        """Of the search's transposition table."""
+        seconds = self.limits.seconds
+        if not self.want.accepts_a_search:
+            return buckets_for_depth(4)
+        if seconds is None:
+            return 4 * buckets_for_depth(min(self.limits.depth or 1, 7))
+        return 1 << (18 if seconds <= 0.25 else 20 if seconds <= 2 else 22)
+
+    def start(
+        self,
+        position: Position,
+        die: int | None,
+        seconds: float | EllipsisType | None = ...,
+        proven: MoveBounds | None = None,
+    ) -> "Run":
+        """`seconds` take the place of its own limit. `proven` is what an earlier run has."""
+        limits = self.limits if seconds is ... else replace(self.limits, seconds=seconds)
+        proven, search_tables = (
+            proven or MoveBounds(Root(position, die)),
+            self.prepare(position.size),
+        )
+        listed = deepest_answer(self._books, position, die)
+        for book in self._proven:
+            book.narrow(proven)
+        bits = search_tables.bits if self.tables else 0
+        known = Known((listed and listed.depth) or 0, proven, search_tables.holds(position), bits)
+        return Run(self, limits, known, listed)
+
+    def answer(self, position: Position, die: int | None = None) -> Answer:
+        return self.start(position, die).finish()
+
+    def answer_game(self, game: Sequence[Position], is_exact: bool = False) -> list[Answer]:
+        """With `is_exact`, it solves from the end back as far as it can afford. A position also
+        has the time that later ones have not needed."""
+        solver = Planner(self.tables, Want.SOLUTION, self.limits)
+        solved, spare = dict[Position, Answer](), 0.0
+        for position in reversed(game if is_exact else []):
+            seconds = self.limits.seconds and self.limits.seconds + spare
+            run = solver.start(position, None, seconds)
+            if not (answer := run.finish(shows_progress=True)).values_every_move:
+                break
+            solved[position], spare = answer, run.deadline.seconds_left
+        return [solved.get(position) or self.answer(position) for position in game]
+
+
+class Run:
+    """`answer` is the best so far, also if `finish` is interrupted."""
+
+    def __init__(
+        self, planner: Planner, limits: Limits, known: Known, listed: Answer | None
+    ) -> None:
+        self._planner, self.want, self.limits = planner, planner.want, limits
+        self._root, self.proven, self._listed = known.proven.root, known.proven, listed
+        self._has_proofs, self.deadline = known.has_proofs, Deadline(None)
+        self._search_tables = planner.prepare(self._root.position.size)
+        self.stages = plan(self._root, self.want, limits, known)
+        self.sampling: Bounder | None = None  # For the caller to give, if it wants an interval.
+        self.advice = ""  # For a person, on why the answer is no better.
+        self._exact: Answer | None = None
+        self._searched: tuple[int, dict[Move, int]] = 0, {}  # The depth and the values.
+        self._is_sampled = False
+
+    def finish(self, shows_progress: bool = False) -> Answer:
+        self._run(shows_progress)
+        return self.answer
+
+    def best_move(self) -> tuple[Move, str]:
+        """And its source."""
+        self._run(False)
+        position, (depth, values) = self._root.position, self._searched
+        if self._exact or self._is_book_deeper:
+            return (answer := self.answer).moves[0].move, answer.source
+        source = "solved" if depth == TO_THE_END else "search"
+        best = max(values.values())  # The others have only upper bounds, too close for floats.
+        tied = (move for move, value in values.items() if value == best)
+        return max(tied, key=lambda move: tie_break(position, move, chance_of(best))), source
+
+    @property
+    def answer(self) -> Answer:
+        if self.sampling and self._is_sampled:
+            return self.sampling.answer()
+        if self.sampling:
+            return SampledAnswer.of_proven(
+                self._exact or self.proven.answer(), self.sampling.confidence
+            )
+        if self._exact or not self.want.accepts_a_search:
+            return self._exact or self.proven.answer()
+        root, (depth, values) = self._root, self._searched
+        if self._listed and self._is_book_deeper:
+            return self._with_bounds(self._listed)
+        options = (MoveValue(m, chance_of(values[m]), None, dice) for m, dice in root.dice.items())
+        value = chance_of(root.value(values))
+        estimate = Answer(root.position, root.die, value, None, "search", tuple(options), depth)
+        return self._with_bounds(in_playing_order(estimate))
+
+    @property
+    def _is_book_deeper(self) -> bool:
+        return bool(self._listed and (self._listed.depth or 0) > self._searched[0])
+
+    def _with_bounds(self, estimate: Answer) -> Answer:
+        if not self._has_proofs:
+            return estimate
+        proven = self.proven.answer()
+        return proven if proven.values_every_move else estimate.within(proven)
+
+    def _run(self, shows_progress: bool) -> None:
+        seconds = self.limits.seconds
+        for stage in self.stages:
+            if stage.method == "solver":
+                for bits in {16, narrowing.bits_for(stage.goal.width)}:
+                    narrowing.warm_up(bits)
+        self._shows_progress = shows_progress
+        if not self.want.accepts_a_search:
+            self.deadline = Deadline(seconds)
+            return self._run_stages(self.deadline)
+        self.deadline = Deadline(seconds and seconds - _SECONDS_FOR_THE_ANSWER)
+        if self.stages != [Stage("book")]:  # Whatever the disk does, there is this answer.
+            self._searched = 1, move_values(self._root, best_horizon(self._root.position.size), 1)
+            self.deadline.run(self._run_stages) if seconds else self._run_stages(self.deadline)
+        return None
+
+    def _run_stages(self, must_stop: MustStop) -> None:
+        seconds = self.limits.seconds
+        ends = [Deadline(seconds and stage.until * seconds) for stage in self.stages]
+        methods = {
+            "book": lambda *_: False,
+            "tables": self._look_up,
+            "search to the end": self._search_to_the_end,
+            "solver": self._solve,
+            "search": self._deepen,
+            "sampling": self._sample,
+        }
+        self._search_tables.notice_changes()
+        for stage, end in zip(self.stages, ends, strict=True):
+            if methods[stage.method](stage, end, functools.partial(_either, must_stop, end)):
+                return
+
+    # Each of these returns whether it has given what is wanted.
+
+    def _look_up(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
+        tables, position = self._planner.tables, self._root.position
+        patience = must_stop if self.want.accepts_a_search and self.limits.seconds else None
+        if tables and self._search_tables.covers(position, patience):
+            self._exact = in_playing_order(tables.probe(position, self._root.die))
+        return self._exact is not None
+
+    def _search_to_the_end(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
+        def is_over(engine: Engine) -> MustStop:
+            return lambda: must_stop() or engine.nodes >= stage.nodes
+
+        def search(engine: Engine) -> tuple[dict[Move, int] | None, float]:
+            earlier = self._searched[1] if self.want is Want.MOVE else None
+            return self._root.search(
+                engine, TO_THE_END, is_over(engine), earlier
+            ), engine.table_error
+
+        if self._planner.tables or self.want.accepts_a_search:
+            values, error = self._with_engine(search)
+        else:
+            values, error = self._own_search.run(is_over(self._own_search.engine)), 0.0
+        if values and self.want is Want.MOVE:
+            self._searched = TO_THE_END, values
+        elif values:
+            self._exact = MoveBounds.exactly(self._root, values).answer(error)
+        if self._exact and values and self.want is Want.FRACTION:
+            fraction = exact_fraction(self._root, self._own_search.engine, self.deadline)
+            self._exact = replace(self._exact, fraction=fraction)
+        return bool(values)
+
+    @functools.cached_property
+    def _own_search(self) -> SearchToTheEnd:
+        return SearchToTheEnd(self._root, self.limits.memory)
+
+    def _solve(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
+        limits, proven = self.limits, self.proven
+        solver = narrowing.Narrowing(proven, stage.goal, limits.memory, limits.threads)
+
+        def progress() -> str:
+            so_far = interval_text((chance_of(proven.position[0]), chance_of(proven.position[1])))
+            return f"Solving: {so_far}; {solver.done / max(solver.planned, 1):.0%} of the next step"
+
+        with status_line(progress, self._shows_progress) as update:
+            solver.run(end, must_stop, update)
+        if solver.lacks_bytes:
+            self.advice = _shortage_text(solver.lacks_bytes)
+        answer = proven.answer()
+        if self.want is Want.MOVE and answer.settled:
+            self._exact = replace(answer, source="solved")
+        elif answer.values_every_move:
+            self._exact = answer
+        return self.want is not Want.FRACTION and (bool(self._exact) or solver.has_met_its_goal)
+
+    def _deepen(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
+        best_only, first = self.want is Want.MOVE, self._searched
+
+        def search(engine: Engine) -> None:
+            if not self.limits.seconds:
+                self._searched = first
+            for depth in range(first[0] + (first[0] > 1), stage.depth + 1):
+                earlier = self._searched[1] if best_only else None
+                if not (values := self._root.search(engine, depth, must_stop, earlier)):
+                    return
+                self._searched = depth, values
+                if best_only and max(values.values()) in (0, CERTAIN):
+                    return
+
+        self._with_engine(search)
+        return False
+
+    def _with_engine(self, search: Callable[[Engine], Found]) -> Found:
+        is_timed = bool(self.limits.seconds and self.want.accepts_a_search)
+        horizon = best_horizon(self._root.position.size)
+        with borrowed_engine(self._planner.buckets) as engine:
+            while True:
+                engine.start(self._search_tables, horizon, not is_timed)
+                found = search(engine)
+                # An untimed answer must not depend on which slabs happened to be checked.
+                if is_timed or not engine.has_missed:
+                    return found
+
+    def _sample(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
+        assert self.sampling
+        self._is_sampled = True
+        seconds = self.limits.seconds and max(end.seconds_left, 1e-3)
+        self.sampling.run(self._search_tables, seconds, self.limits.threads, self._shows_progress)
+        return True
+
+
+def _either(one: MustStop, other: MustStop) -> bool:
+    return one() or other()
+
+
+def _shortage_text(needed: float) -> str:
+    free = free_memory()
+    cure = f"add --memory {math.ceil(needed / 1e9)}"
+    if needed > free:
+        cure = f"this machine has {size_text(free)} free"
+    return f"Narrowing it further takes about {size_text(needed)} of memory: {cure}."
+
+
+@functools.cache
+def _warm_up(board: int, buckets: int) -> None:
+    with borrowed_engine(buckets) as engine:
+        engine.warm_up(board)
+        engine.touch_memory()
+    no_tables(board).warm_up()
+    keys_of(board, np.zeros((0, 2), np.int64))
+    corners = Position(bytes([1, *[0] * (board**2 - 2), 7]), True)
+    for chance in (0, 1):
+        tie_break(corners, Move(1, "down"), chance)
+    gc.collect()  # Or a full collection, of all that loading has left, falls within a move.

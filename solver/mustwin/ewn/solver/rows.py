@@ -1,0 +1,87 @@
+"""What the kernel needs to know of the mover's armies: where their moves and captures lead.
+
+That is four numbers for each stone, army after army: the rows after its three moves, and the row
+without it, plus its place. A row is named by its offset in a strip. Row 0 is the empty army, the
+listed ones begin at row WIDTH, and any other gets an offset beyond every strip.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from mustwin.core import simd
+from mustwin.core.jit import Array, Numbers, Struct, as_int, compiled, inlined
+from mustwin.ewn.rules.packed import place_of, stone_set
+from mustwin.ewn.solver.armies import EMPTY, Coding, after_step, note_terms, side_of
+
+WIDTH = simd.WIDE_LANES  # The entries of a row.
+MOST_ROWS = (1 << 31) // WIDTH - 1
+
+
+class Run(Struct):
+    """Neighbouring armies that have the same set of stones."""
+
+    first: int
+    end: int
+    stones: int
+    stone: int  # The number of its first one, among those of all armies.
+    next_set: int  # The first run with another set.
+
+
+def runs_of(ends: Numbers, sets: Numbers) -> Any:
+    """From the runs' ends and sets. They are put in the order of their sets, so each comes after
+    all that it can become by a capture. Most moves stay within a set, whose rows fit the cache."""
+    runs, lengths = Run.zeros(len(ends)), np.diff(ends, prepend=0)
+    stones = lengths * np.bitwise_count(sets)
+    runs["first"], runs["end"], runs["stones"] = ends - lengths, ends, sets
+    runs["stone"] = stones.cumsum() - stones
+    runs = runs[np.argsort(sets, kind="stable")]
+    runs["next_set"] = runs["stones"].searchsorted(runs["stones"], "right")
+    return runs
+
+
+@compiled
+def number_rows(codes: Numbers, row_of: Numbers, sign: int) -> None:
+    """With the sign 1, `row_of` gets by code 1 + the row. With 0, it is cleared again."""
+    for army in range(len(codes)):
+        row_of[codes[army]] = sign * (WIDTH + army + 1)
+    row_of[EMPTY] = 1
+
+
+@inlined
+def _offset(row_of: Numbers, code: int) -> int:
+    return (as_int(row_of[code & (1 << 31) - 1]) - 1 & MOST_ROWS) * WIDTH
+
+
+@compiled
+def list_moves(
+    codings: Array[Coding], codes: Numbers, row_of: Numbers, term_on: Numbers, stones: Numbers
+) -> None:
+    coding, count = codings[0], 0
+    for army in range(len(codes)):
+        side = side_of(coding, codes[army])
+        note_terms(coding, side, term_on, 1)
+        left = stone_set(side)
+        while left:
+            stone, left = simd.lowest_bit(left), left & left - 1
+            place = place_of(side, stone)
+            rest = codes[army] - term_on[place]
+            for direction in range(3):
+                after = after_step(coding, rest, term_on, stone, coding.targets[place, direction])
+                stones[count, direction] = _offset(row_of, after)
+            count += 1
+        note_terms(coding, side, term_on, 0)
+
+
+@compiled
+def list_captures(codings: Array[Coding], codes: Numbers, row_of: Numbers, stones: Numbers) -> None:
+    coding, count = codings[0], 0
+    for army in range(len(codes)):
+        side = side_of(coding, codes[army])
+        left = stone_set(side)
+        while left:
+            stone, left = simd.lowest_bit(left), left & left - 1
+            place = place_of(side, stone)
+            without = _offset(row_of, codes[army] - coding.terms[stone, place])
+            stones[count, 3] = without | place
+            count += 1

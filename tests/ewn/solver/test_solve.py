@@ -1,0 +1,196 @@
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+
+from mustwin.core.deadline import Deadline
+from mustwin.ewn import (
+    BadInputError,
+    GameOverError,
+    Position,
+    analyse,
+    make_player,
+    open_tables,
+    plan,
+    solve,
+)
+from mustwin.ewn.search import fraction
+from mustwin.ewn.solver import narrowing
+from mustwin.ewn.solver.narrowing import Narrowing
+from references import played, reference_rows, references
+from support import START, TWO_V_THREE, ewn, positions
+
+MIDGAME = references("midgame")
+
+
+@cache
+def plain_fraction(position):
+    if position.winner:
+        return Fraction(0)
+    best = (
+        max(1 - plain_fraction(position.play(move)) for move in position.legal_moves(die))
+        for die in range(1, 7)
+    )
+    return sum(best) / 6
+
+
+def test_without_tables_small_positions_are_exact():
+    for row in [*references("2-to-5-stones", "small-boards")[::2], *references("6-stones")[::4]]:
+        answer = solve(row.position)
+        assert (answer.source, row.error_of(answer) < 1e-12) == ("solved", True)
+        assert answer.bounds[1] - answer.bounds[0] < 1e-14
+
+
+@pytest.mark.parametrize(("folder", "tolerance"), [("coarse_folder", 6e-4), ("fine_folder", 8e-8)])
+def test_with_tables_values_have_the_tables_error(folder, tolerance, request):
+    tables = open_tables(request.getfixturevalue(folder))
+    for row in [*references("6-stones")[::4], *MIDGAME[::40]]:
+        answer = solve(row.position, tables=tables)
+        assert (answer.source, row.error_of(answer) <= tolerance) == ("solved", True)
+    assert solve(TWO_V_THREE, tables=tables).source == "table"
+
+
+def test_a_partial_set_of_tables_serves_as_far_as_it_goes(small_folder):
+    answer = solve(TWO_V_THREE, tables=open_tables(small_folder))
+    assert answer.source == "solved"
+    assert answer.bounds[0] < solve(TWO_V_THREE).value - 1e-5 < answer.bounds[1]
+
+
+def test_fractions_are_those_of_the_reference():
+    for row in reference_rows("fractions.tsv"):
+        assert solve(row["position"], fraction=True).fraction == Fraction(row["fraction"])
+
+
+def test_fractions_survive_the_solvers_rounding(monkeypatch):
+    """As in games too long for 64 bits: no value that the solver gives is taken as it is."""
+    monkeypatch.setattr(fraction, "EXACT_PLIES", 0)
+    for row in reference_rows("fractions.tsv")[::3]:
+        assert solve(row["position"], fraction=True).fraction == Fraction(row["fraction"])
+
+
+@settings(max_examples=40)
+@given(positions(sizes=(3,), most_stones=5))
+def test_a_roll_gives_the_fraction_of_its_best_move(position):
+    best = max(1 - plain_fraction(position.play(move)) for move in position.legal_moves(2))
+    answer = solve(position, die=2, fraction=True)
+    assert (answer.fraction, answer.value) == (best, pytest.approx(float(best), abs=1e-15))
+
+
+def after_tasks(monkeypatch, position, tasks, **options):
+    """Counts in place of the clock."""
+    calls = iter(range(tasks))
+    monkeypatch.setattr(Deadline, "__call__", lambda _: next(calls, None) is None)
+    return solve(position, jobs=1, **options)
+
+
+def test_bounds_are_true_at_any_moment_and_never_called_exact(monkeypatch, coarse_folder):
+    bounded, tables = 0, open_tables(coarse_folder)
+    for row in MIDGAME[::12]:
+        for tasks in (0, 300, 500):
+            answer = after_tasks(monkeypatch, row.position, tasks, tables=tables)
+            assert (answer.value is None) == (answer.source == "bounded")
+            row.error_of(answer)
+            bounded += answer.value is None and answer.bounds != (0, 1)
+    assert bounded > 5
+
+
+def test_a_win_at_once_is_solved_even_if_the_other_moves_are_not(monkeypatch):
+    answer = after_tasks(monkeypatch, "23.../45.../6...f/.e.1./.dcb. r", 3, die=1)
+    assert (answer.source, answer.value, answer.moves[-1].value) == ("solved", 1, None)
+
+
+def test_too_little_memory_gives_bounds():
+    row = played(8)[2]
+    answer = solve(row.position, memory=4e6)
+    assert answer.bounds[0] <= row.value <= answer.bounds[1]
+    assert (answer.source, answer.value, answer.bounds[0] > 0) == ("bounded", None, True)
+    assert solve(START, memory=1e6).bounds == (0, 1)
+
+
+def test_fewer_moves_at_once_solve_what_does_not_fit_whole(monkeypatch):
+    row, rounds, run = played(8)[2], [], Narrowing._run_round
+    monkeypatch.setattr(Narrowing, "_run_round", lambda *a: rounds.append(len(a[2])) or run(*a))
+    answer = solve(row.position, memory=4e7)
+    assert (answer.source, answer.value) == ("solved", pytest.approx(row.value, abs=6e-4))
+    assert min(rounds) < rounds[0] / 2
+
+
+@pytest.mark.parametrize("folder", [None, "empty"])
+def test_missing_tables_do_not_turn_the_solver_off(folder, tmp_path):
+    row, tables = played(8)[0], folder and open_tables(tmp_path)
+    answer = solve(row.position, tables=tables)
+    assert (answer.source, answer.error <= 6e-4) == ("solved", True)
+    assert all(abs(m.value - row.moves[str(m.move)]) <= answer.error for m in answer.moves)
+
+
+def test_a_width_beyond_16_bits_gets_32():
+    row = MIDGAME[0]
+    answer = solve(row.position, tables=open_tables(), within=0.001)
+    assert answer.bounds[1] - 1e-5 <= answer.bounds[0] <= row.value <= answer.bounds[1]
+
+
+def test_a_certain_result_is_found_even_where_passes_leave_lines_out(monkeypatch):
+    monkeypatch.setattr(narrowing, "_FIRST_WORK", 1e5)
+    monkeypatch.setattr(plan, "_TRIAL_NODES", 0)
+    tables, rows = open_tables(), [r for r in references("6-stones") if 1 in r.moves.values()]
+    for row in rows[:25]:
+        for option in solve(row.position, tables=tables).moves:
+            exact = row.moves[str(option.move)]
+            assert (option.value == 1, option.value == 0) == (exact == 1, exact == 0)
+
+
+def test_analyse_and_best_solve_where_that_fits_their_limit(coarse_folder):
+    tables, row = open_tables(coarse_folder), played(7)[0]
+    answer = analyse(row.position, tables=tables, seconds=60)
+    assert (answer.source, answer.value) == ("solved", pytest.approx(row.value, abs=6e-4))
+    assert analyse(row.position, tables=tables, depth=9, jobs=1) == answer
+    player = make_player("best:seconds=60,jobs=1", tables)
+    best = next(option.move for option in answer.moves if 3 in option.dice)
+    assert (player.choose(row.position, 3), player.source) == (best, "solved")
+    assert analyse(row.position, tables=tables, depth=3).source == "search"
+
+
+def test_solves_on_several_threads_do_not_disturb_each_other():
+    rows, tables = [row.position for row in played(7)[:4]], open_tables()
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda row: solve(row, tables=tables, jobs=2), rows))
+    assert together == [solve(row, tables=tables) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seconds": 0},
+        {"seconds": float("nan")},
+        {"memory": 10},
+        {"die": 7},
+        {"jobs": 0},
+        {"jobs": "2"},
+        {"within": 0},
+        {"within": "1"},
+    ],
+)
+def test_bad_limits_are_refused(options):
+    with pytest.raises(BadInputError):
+        solve(START, **options)
+
+
+def test_a_finished_game_is_refused():
+    with pytest.raises(GameOverError):
+        solve(Position.parse(".../.a./..1 b"))
+
+
+def test_the_command_answers_a_file_in_order_on_several_jobs():
+    rows = reference_rows("fractions.tsv")[:12]
+    text = "\n".join([row["position"] for row in rows] + ["1../..a r"])
+    result = ewn("solve", "--file", "-", "--fraction", "--json", "--jobs", 3, stdin=text.encode())
+    assert [o.get("fraction") for o in result.objects] == [r["fraction"] for r in rows] + [None]
+    assert (result.status, result.objects[-1]["line"]) == (2, 13)
+
+
+def test_running_out_of_time_is_no_failure():
+    result = ewn("solve", START, "--seconds", 0.05, "--json")
+    assert (result.status, result.json["source"], result.json["value"]) == (0, "bounded", None)
+    assert "proven bounds; not solved" in ewn("solve", START, "--seconds", 0.05).out
