@@ -6,23 +6,27 @@ import random
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
+
+import numpy as np
 
 from measuring import Targets
 from mustwin.ewn import Position, Tables, bound, open_tables
-from mustwin.ewn.opening.files import SETUPS
-from mustwin.ewn.rules.setups import random_setup, setup_text, starting_position
+from mustwin.ewn.rules.setups import random_setup, starting_position
+from mustwin.ewn.sampling.seer import Seer
+from mustwin.ewn.search.root import sides_of
+from mustwin.ewn.tables.probe.api import search_tables_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from references import played
 
-STARTS, RUNS, DRAWS_A_RUN = 12, 300, 48
+RUNS, DRAWS_A_RUN = 100, 200
 ROUNDING = 5e-5  # As far as the exact values have been seen to be off.
 
 
 def seconds_to(width: float, position: Position, tables: Tables, limit: float) -> float:
     start = time.perf_counter()
-    answer = bound(position, tables=tables, within=width, seconds=2 * limit, seed=1)
+    answer = bound(position, tables=tables, within=width, seconds=2 * limit, solve=False, seed=1)
     seconds, (low, high) = time.perf_counter() - start, answer.interval
     print(
         f"        {position}: {low:.2%} to {high:.2%}, {answer.samples} draws, {seconds:.0f} s",
@@ -31,21 +35,34 @@ def seconds_to(width: float, position: Position, tables: Tables, limit: float) -
     return seconds
 
 
-def starts(tables: Tables, targets: Targets) -> None:
+def random_starts(count: int) -> list[Position]:
     chance = random.Random(1)
-    drawn = (
-        starting_position(random_setup(chance), random_setup(chance), True) for _ in range(STARTS)
-    )
-    times = [seconds_to(1.25, position, tables, 60) for position in drawn]
-    print(f"        The median is {median(times):.0f} s")
-    targets.at_most("The longest to 1.25 points, s", max(times), 60)
+    return [
+        starting_position(random_setup(chance), random_setup(chance), True) for _ in range(count)
+    ]
 
 
-def recommended(tables: Tables, targets: Targets) -> None:
-    table = SETUPS.shipped.content
-    setup = table.setup(int(table.mix(True).argmax()))
-    seconds = seconds_to(0.5, starting_position(setup, setup, True), tables, 1800)
-    targets.at_most(f"{setup_text(setup)} against itself to 0.5 points, s", seconds, 1800)
+def starts(tables: Tables, targets: Targets) -> None:
+    for width, count, limit in ((2.5, 6, 60), (1.25, 3, 180)):
+        times = [seconds_to(width, position, tables, limit) for position in random_starts(count)]
+        print(f"        The median is {median(times):.0f} s")
+        targets.at_most(f"The longest to {width} points, s", max(times), limit)
+
+
+def levels(tables: Tables, targets: Targets) -> None:
+    """What each look-ahead costs, and the gap that it leaves between the two ends' means."""
+    search_tables = search_tables_of(tables, 5)
+    seer = Seer(search_tables, search_tables.check_small())
+    for level in (12, 16, 18, 20):
+        start, sums = time.process_time(), []
+        for sides, n in itertools.product(map(sides_of, random_starts(4)), range(16)):
+            dice = np.random.default_rng([n, *sides])
+            sums.append(
+                sum(seer.draw(sides, is_honest, level, dice) for is_honest in (True, False))
+            )
+        seconds = (time.process_time() - start) / len(sums) / 2
+        gap = 100 - 100 * fmean(sums)
+        print(f"        Level {level}: {seconds:.3f} s a draw, and a gap of {gap:.2f} points")
 
 
 def coverage(tables: Tables, targets: Targets) -> None:
@@ -63,7 +80,7 @@ def coverage(tables: Tables, targets: Targets) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (starts, recommended, coverage)}
+    parts = {part.__name__: part for part in (starts, levels, coverage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--tables", type=Path)

@@ -1,6 +1,7 @@
 """Measures the evaluator and the players on positions from play. Needs the five-stone tables."""
 
 import argparse
+import functools
 import json
 import sys
 import time
@@ -11,6 +12,8 @@ import numpy as np
 
 from measuring import EWN, Targets, run
 from mustwin.ewn import Limit, Tables, make_player, open_tables
+from mustwin.ewn.grading.suite import shipped_suite
+from mustwin.ewn.rules.position import DICE
 from mustwin.ewn.search.evaluation.network import Scratch, evaluate_all, network_of, shipped_network
 from mustwin.ewn.search.evaluation.race import race_table
 from mustwin.ewn.search.root import sides_of
@@ -42,28 +45,36 @@ def evaluator(tables: Tables, targets: Targets) -> None:
     targets.at_most("The evaluator's error against the release's", ours / released, 0.5)
 
 
-def _losses(spec: str, tables: Tables, rows: list) -> tuple[list[float], float]:
-    """What each roll's move loses, and the longest move in seconds."""
+def _losses(spec: str, tables: Tables, decisions: list) -> tuple[list[float], float]:
+    """What each decision's move loses, and the longest move in seconds."""
     player, losses, longest = make_player(spec, tables), [], 0.0
-    for row in rows:
-        for die in range(1, 7):
-            start = time.perf_counter()
-            move = player.choose(row.position, die, Limit())
-            longest = max(longest, time.perf_counter() - start)
-            losses.append(row.loss_of(move, die))
+    for position, die, loss_of in decisions:
+        start = time.perf_counter()
+        move = player.choose(position, die, Limit())
+        longest = max(longest, time.perf_counter() - start)
+        losses.append(loss_of(move))
     return losses, longest
 
 
+def _on_every_roll(rows: list) -> list:
+    return [(row.position, d, functools.partial(row.loss_of, die=d)) for row in rows for d in DICE]
+
+
 def moves(tables: Tables, targets: Targets) -> None:
-    print(f"        Points lost a move, at {STONES} stones:")
+    """Up to eight stones on the rows from play, and beyond on the decisions of `ewn grade`."""
+    groups = {stones: _on_every_roll(played(stones)) for stones in STONES} | {
+        stones: [(d.position, d.die, d.loss) for d in shipped_suite() if d.stones == stones]
+        for stones in (9, 10)
+    }
+    print(f"        Points lost a move, at {list(groups)} stones:")
     others = ("race:depth=6", "classic:depth=6", "uct", "greedy", "random")
     for spec in (BEST, f"{BEST},tables=no", *others):
-        losses, longest = zip(*(_losses(spec, tables, played(n)) for n in STONES), strict=True)
+        losses, longest = zip(*(_losses(spec, tables, g) for g in groups.values()), strict=True)
         print(f"        {spec}:", *(f"{100 * np.mean(each):.2g}" for each in losses), flush=True)
         if spec == BEST:
             targets.at_most("The most of those", 100 * max(map(np.mean, losses)), 0.02)
             targets.at_most("Its longest overrun, ms", 1000 * (max(longest) - SECONDS), 20)
-    losses, _ = _losses(BEST, tables, references("2-to-5-stones"))
+    losses, _ = _losses(BEST, tables, _on_every_roll(references("2-to-5-stones")))
     targets.at_most(f"The worst loss of {BEST} inside the tables", max(losses), tables.error)
 
 

@@ -11,13 +11,10 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from mustwin.core.deadline import Deadline
 from mustwin.core.files import replacing
-from mustwin.core.threads import all_cores
-from mustwin.ewn import Limit, Position, Tables, make_player, open_tables
+from mustwin.ewn import Limit, Position, Tables, make_player, open_tables, solve
 from mustwin.ewn.rules.setups import random_setup, starting_position
-from mustwin.ewn.search.cone.retrograde import Cone
-from mustwin.ewn.search.root import Root, chance_of
+from mustwin.ewn.search.root import cone_size
 
 ROWS = Path(__file__).parents[1] / "tests/data/from-play.tsv"
 COLUMNS = ("position", "value", "cone", "moves")
@@ -49,7 +46,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stones", type=int, nargs="+", default=[6, 7, 8])
     parser.add_argument("--rows", type=int, default=60, help="for each number of stones")
-    parser.add_argument("--memory", type=float, default=12, help="GB; larger cones get no values")
+    parser.add_argument(
+        "--memory", type=float, default=12, help="GB; larger positions get no values"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--file", type=Path, default=ROWS)
     options = parser.parse_args()
@@ -62,14 +61,14 @@ def main() -> None:
         new = (str(p) for p in drawn(stones, options.seed, open_tables()) if str(p) not in known)
         rows += [{"position": p} for p in itertools.islice(new, max(options.rows - len(known), 0))]
     for row in rows:
-        root = Root(Position.parse(row["position"]), None)
-        cone = Cone([root], 16, all_cores())
-        row["cone"] = f"{cone.entries:.1e}"
-        is_wanted = stones_of(root.position) in options.stones and not row.get("moves")
-        if is_wanted and cone.fits(1e9 * options.memory) and (found := cone.solve(Deadline(None))):
-            row["moves"] = " ".join(f"{move}={chance_of(v):.5f}" for move, v in found[0].items())
-            row["value"] = row.get("value") or f"{chance_of(root.value(found[0])):.5f}"
-            print(row["position"], row["value"], flush=True)
+        position = Position.parse(row["position"])
+        row.setdefault("cone", f"{cone_size(position):.1e}")
+        if stones_of(position) in options.stones and not row.get("moves"):
+            answer = solve(position, tables=open_tables(), memory=1e9 * options.memory)
+            if answer.source == "solved":
+                row["moves"] = " ".join(f"{each.move}={each.value:.5f}" for each in answer.moves)
+                row["value"] = row.get("value") or f"{answer.value:.5f}"
+                print(row["position"], row["value"], flush=True)
         save(options.file, [each for each in rows if "cone" in each])
 
 
