@@ -19,7 +19,8 @@ from mustwin.core import hdf5
 from mustwin.ewn import Answer, Position, analyse, cli, open_tables
 from mustwin.ewn.opening import builder
 from mustwin.ewn.opening.book import empty_book, read_book
-from mustwin.ewn.opening.files import BOOK
+from mustwin.ewn.opening.files import BOOK, PROVEN
+from mustwin.ewn.opening.proven import Proven
 from mustwin.ewn.sampling.draws import DRAWS_FORMAT
 from mustwin.ewn.search.evaluation import network
 from mustwin.ewn.search.evaluation.race import race_table
@@ -125,11 +126,12 @@ def test_a_users_book_opens(release):
     assert (book["file"], book["positions"]) == (str(release / "tables/ewn-5x5-book.h5"), 1306)
 
 
-def test_a_users_book_answers_with_its_own_values_and_grows(monkeypatch, release, monkeypatch):
+def test_a_users_book_answers_with_its_own_values_and_grows(release, monkeypatch):
     stored = read_book(release / "tables/ewn-5x5-book.h5")
     start = Position.parse("125../63.../4...d/...cf/..eba r")
     nothing = empty_book(stored.method)  # Or the shipped one would answer where it is better.
     monkeypatch.setattr(BOOK, "shipped", BOOK.shipped._replace(content=nothing))
+    monkeypatch.setattr(PROVEN, "shipped", PROVEN.shipped._replace(content=Proven()))
     assert analyse(start, tables=open_tables(), depth=1) == stored.answer(start, None) is not None
     passes = []
     monkeypatch.setattr(builder, "_tell_of_pass", lambda *figures: passes.append(figures))
