@@ -1,5 +1,6 @@
 """One backward pass, against the fraction solver and the tables."""
 
+import functools
 import math
 import random
 import tracemalloc
@@ -16,6 +17,7 @@ from mustwin.ewn.solver import backward_pass, model
 from mustwin.ewn.solver.backward_pass import run_passes
 from mustwin.ewn.solver.likelihood import MOST_BUDGET
 from mustwin.ewn.solver.staircase import Size, Staircase
+from mustwin.ewn.tables.spec import SCALES
 from references import played
 from support import positions
 
@@ -54,6 +56,28 @@ def test_with_nothing_left_out_only_rounding_is_left_and_it_favours_no_one(posit
         exact = solve(start, fraction=True).fraction
         assert low <= exact <= high <= low + {16: 3e-4, 32: 4e-8}[bits]
         assert (low == 1, high == 0) == (exact == 1, exact == 0)
+
+
+@functools.cache
+def rounded(position, is_lower, scale):
+    """The mover's chance out of `scale`, with each mean over the die rounded down, or up."""
+    if position.winner:
+        return 0
+    total = sum(
+        max(scale - rounded(position.play(m), not is_lower, scale) for m in position.legal_moves(d))
+        for d in range(1, 7)
+    )
+    return total // 6 if is_lower else -(-total // 6)
+
+
+@pytest.mark.parametrize("text", ["...../.14../...../..be./..... r", "12../..../..../..ca b"])
+def test_every_mean_is_rounded_against_the_bounded_side(text):
+    """One wrong rounding hides among the right ones, so only equality shows it."""
+    position, scale = Position.parse(text), SCALES[16]
+    starts = [later for each in after_each_move(position) for later in after_each_move(each)]
+    expected = [[rounded(start, is_lower, scale) for is_lower in (True, False)] for start in starts]
+    assert [[end * scale for end in ends] for ends in bounds_of(starts)] == expected
+    assert any(low < high for low, high in expected)
 
 
 @pytest.mark.parametrize("styles", [model.STYLES, WRONG], ids=["fitted", "wrong"])
