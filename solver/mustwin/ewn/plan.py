@@ -131,15 +131,18 @@ def plan(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
         return [*tables, *(first + exact if exact else []), Stage("search", depth=depth)]
     book = [Stage("book")] * known.has_proofs
     if want is Want.INTERVAL:
-        is_sampled = (
-            limits.samples or known.proven.widest(bool(root.die)) > _of_sampling(root, limits)[1]
-        )
-        is_solved_to_the_end = limits.seconds and exact and exact[-1].until == 1
-        exact += [Stage("sampling")] * bool(is_sampled and not is_solved_to_the_end)
+        exact += [Stage("sampling")] * gains_by_sampling(known.proven, limits)
     return book + tables + exact + [Stage("search to the end")] * (want is Want.FRACTION)
 
 
+def gains_by_sampling(proven: MoveBounds, limits: Limits) -> bool:
+    """Whether it is likely to narrow the intervals. With nothing proved, it is always tried."""
+    width = proven.widest(of_moves=bool(proven.root.die))
+    return bool(limits.samples) or width == 1 or width > _of_sampling(proven.root, limits)[1]
+
+
 def _of_sampling(root: Root, limits: Limits) -> tuple[float, float]:
+    """The CPU-seconds that it would take, and the width that it would reach."""
     cpu_seconds = limits.seconds and limits.seconds * limits.threads
     positions = len(root.dice) if root.die else 1
     return interval.foresee(positions, cpu_seconds, limits.within, limits.samples)

@@ -18,7 +18,7 @@ from mustwin.ewn.answer import Answer, MoveValue, SampledAnswer
 from mustwin.ewn.chances import interval_text
 from mustwin.ewn.opening.files import BOOK, PROVEN, deepest_answer
 from mustwin.ewn.opening.keys import keys_of
-from mustwin.ewn.plan import Known, Limits, Stage, Want, plan
+from mustwin.ewn.plan import Known, Limits, Stage, Want, gains_by_sampling, plan
 from mustwin.ewn.rules.position import Move, Position
 from mustwin.ewn.sampling.interval import Bounder
 from mustwin.ewn.search.engine import Engine, borrowed_engine
@@ -289,9 +289,10 @@ class Run:
 
     def _sample(self, stage: Stage, end: Deadline, must_stop: MustStop) -> bool:
         assert self.sampling
-        self._is_sampled = True
-        seconds = self.limits.seconds and max(end.seconds_left, 1e-3)
-        self.sampling.run(self._search_tables, seconds, self.limits.threads, self._shows_progress)
+        rest = replace(self.limits, seconds=self.limits.seconds and max(end.seconds_left, 1e-3))
+        if self.want is Want.SAMPLES or gains_by_sampling(self.proven, rest):
+            self._is_sampled = True
+            self.sampling.run(self._search_tables, rest.seconds, rest.threads, self._shows_progress)
         return True
 
 

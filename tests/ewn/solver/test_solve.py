@@ -11,11 +11,13 @@ from mustwin.ewn import (
     GameOverError,
     Position,
     analyse,
+    bound,
     make_player,
     open_tables,
     plan,
     solve,
 )
+from mustwin.ewn.sampling.interval import Bounder
 from mustwin.ewn.search import fraction
 from mustwin.ewn.solver import narrowing
 from mustwin.ewn.solver.narrowing import Narrowing
@@ -194,3 +196,19 @@ def test_running_out_of_time_is_no_failure():
     result = ewn("solve", START, "--seconds", 0.05, "--json")
     assert (result.status, result.json["source"], result.json["value"]) == (0, "bounded", None)
     assert "proven bounds; not solved" in ewn("solve", START, "--seconds", 0.05).out
+
+
+@pytest.mark.parametrize("die", [None, 3])
+def test_bound_samples_however_short_its_time_is(die):
+    assert bound(START, die, seconds=0.05, jobs=1).source == "sampled"
+
+
+def test_bound_samples_in_the_time_that_a_lack_of_memory_leaves(monkeypatch):
+    calls, position = [], played(8)[2].position
+    monkeypatch.setattr(Bounder, "run", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(narrowing, "free_memory", lambda: 2e6)
+    starved = bound(position, seconds=600, jobs=1)
+    assert (starved.source, len(calls), starved.interval[0] > 0) == ("sampled", 1, True)
+    monkeypatch.setattr(narrowing, "free_memory", lambda: 2e7)
+    monkeypatch.setattr(Narrowing, "_run_in_groups", lambda *_: None)
+    assert (bound(position, seconds=20, jobs=1).source, len(calls)) == ("bounded", 1)
