@@ -24,9 +24,11 @@ def chance_text(value: float | None, bounds: Bounds | None) -> str:
 
 
 def interval_text(interval: Bounds) -> str:
-    """Rounded outwards."""
-    low, high = math.floor(10_000 * interval[0]), math.ceil(10_000 * interval[1])
-    return f"{low / 10_000:.2%} to {high / 10_000:.2%}"
+    """Rounded outwards, to two decimals, or to more where those would hide how narrow it is."""
+    decimals = 2 if interval[0] == interval[1] else min(max(decimals_for(interval) + 1, 2), 6)
+    steps = 100 * 10**decimals
+    low, high = math.floor(steps * interval[0]), math.ceil(steps * interval[1])
+    return f"{low / steps:.{decimals}%} to {high / steps:.{decimals}%}"
 
 
 def decimals_for(bounds: Bounds | None) -> int:

@@ -124,6 +124,8 @@ def plan(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
     tables = [Stage("tables", _FOR_THE_DISK)] * known.is_in_a_table
     solver = _solver(root, want, limits, known)
     exact = _trial(root, want, limits, known, bool(solver)) + solver
+    if known.bits == 16 and limits.within and limits.within / 100 < SOLVED_WIDTH:
+        tables, exact = [], solver  # The tables are too coarse, also inside a search.
     if want.accepts_a_search:
         depth = limits.depth or MOST_DEPTH
         # So that there is a fair estimate, should solving take all the time.

@@ -250,7 +250,7 @@ class Run:
 
         with status_line(progress, self._shows_progress) as update:
             solver.run(end, must_stop, update)
-        if solver.lacks_bytes:
+        if solver.lacks_bytes and not solver.has_met_its_goal:
             self.advice = _shortage_text(solver.lacks_bytes)
         answer = proven.answer()
         if self.want is Want.MOVE and answer.settled:

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache
@@ -212,3 +213,24 @@ def test_bound_samples_in_the_time_that_a_lack_of_memory_leaves(monkeypatch):
     monkeypatch.setattr(narrowing, "free_memory", lambda: 2e7)
     monkeypatch.setattr(Narrowing, "_run_in_groups", lambda *_: None)
     assert (bound(position, seconds=20, jobs=1).source, len(calls)) == ("bounded", 1)
+
+
+def test_a_width_is_met_though_the_tables_are_coarser(coarse_folder):
+    tables = open_tables(coarse_folder)
+    for position in (TWO_V_THREE, "...d./.1f../e..5./c..../..a.. b"):
+        low, high = solve(position, tables=tables, within=0.001).bounds
+        assert high - 1e-5 <= low <= solve(position).value <= high
+
+
+def test_text_shows_how_narrow_the_bounds_are():
+    line = ewn("solve", "--file", "-", "--within", 0.0001, stdin=b"12../3.../...c/..ba r").out
+    low, high = map(float, re.findall(r"([0-9.]+)%", line))
+    assert 0 < high - low < 0.0002
+
+
+def test_more_memory_is_advised_only_if_the_goal_is_missed():
+    words = "solve", played(8)[2].position, "--within", 0.15, "--json", "--memory"
+    for gigabytes in (0.002, 0.03):
+        result = ewn(*words, gigabytes)
+        low, high = result.json["bounds"]
+        assert ("add --memory" in result.err) == (high - low > 0.0015) == (gigabytes == 0.002)
