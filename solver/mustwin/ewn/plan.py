@@ -17,7 +17,7 @@ from mustwin.core.threads import checked_jobs
 from mustwin.ewn.answer import SOLVED_WIDTH
 from mustwin.ewn.sampling import interval
 from mustwin.ewn.search.root import MOST_DEPTH, Root, check_depth, cone_size
-from mustwin.ewn.solver.move_bounds import MoveBounds
+from mustwin.ewn.solver.move_bounds import UNKNOWN, MoveBounds
 from mustwin.ewn.solver.narrowing import FINE_WIDTH, Cost, Goal, foresee
 
 DEFAULT_MEMORY, LEAST_MEMORY = 3e9, 1e6
@@ -97,7 +97,8 @@ class Known(NamedTuple):
 
     @property
     def has_proofs(self) -> bool:
-        return any(0 < self.proven.width_of(move) < 1 for move in self.proven.lows)
+        proven = self.proven
+        return proven.own != UNKNOWN or any(0 < proven.width_of(move) < 1 for move in proven.lows)
 
 
 class Stage(NamedTuple):
@@ -189,7 +190,7 @@ def _solver(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]
     solved = Goal(FINE_WIDTH if known.bits == 32 else SOLVED_WIDTH)
     if want in (Want.BOUNDS, Want.FRACTION):
         goal = Goal(limits.within / 100, is_for_moves=False) if limits.within else solved
-        as_the_book = Goal(known.proven.width, is_for_moves=False)
+        as_the_book = Goal(max(known.proven.width, FINE_WIDTH), is_for_moves=False)
         is_beaten = known.has_proofs and not fits(goal, _DOUBT) and not fits(as_the_book)
         return [stage(goal, _BEFORE_A_FRACTION if want is Want.FRACTION else 1)] * (not is_beaten)
     solved = solved._replace(is_all_or_nothing=known.bits != 32)

@@ -90,7 +90,7 @@ class Planner:
         )
         listed = deepest_answer(self._books, position, die)
         for book in self._proven:
-            book.narrow(proven)
+            book.look_up(proven)
         bits = search_tables.bits if self.tables else 0
         known = Known((listed and listed.depth) or 0, proven, search_tables.holds(position), bits)
         return Run(self, limits, known, listed)

@@ -4,10 +4,11 @@ import time
 
 import pytest
 
-from mustwin.ewn import analyse, bound, open_tables, solve
+from mustwin.ewn import Position, analyse, bound, open_tables, solve
 from mustwin.ewn.opening import proof_build
 from mustwin.ewn.opening.files import PROVEN
-from mustwin.ewn.opening.proven import Node, read_proven
+from mustwin.ewn.opening.proven import Node, Proven, read_proven
+from mustwin.ewn.search.state import CERTAIN
 from mustwin.ewn.solver import narrowing
 from references import played
 from support import EWN, ewn, finish, start
@@ -45,6 +46,30 @@ def test_solve_analyse_and_bound_give_them_at_once_also_for_an_image(proved, mon
         assert sampled == pytest.approx(proved[1], abs=1e-12)
     text = ewn("analyse", position, "--depth", 2, "--tables", proved[0]).out
     assert ("an estimate" in text, "Proven bounds" in text, "~" in text) == (True,) * 3
+
+
+def test_a_later_position_gets_all_that_the_book_has_for_it(proved):
+    tables, proven = open_tables(proved[0]), read_proven(proved[0] / PROVEN.name)
+    later = [EIGHT.position.play(move) for move in EIGHT.position.legal_moves()]
+    assert any(Node.of_position(each) not in proven.efforts for each in later)
+    for position in later:
+        stored = [end / CERTAIN for end in proven.bounds[Node.of_position(position)]]
+        assert analyse(position, tables=tables, depth=1).bounds == pytest.approx(stored)
+        assert solve(position, tables=tables, memory=1e6).bounds == pytest.approx(stored)
+
+
+def test_a_certain_win_in_the_book_needs_no_memory(tmp_path):
+    position = Position.parse("23.../45.../6...f/.e.1./.dcb. r")
+    other = Node.of_position(position.play(position.legal_moves(1)[0]))
+    Proven(bounds={other: (CERTAIN // 3, CERTAIN)}).save(tmp_path / PROVEN.name)
+    answer = solve(position, 1, tables=open_tables(tmp_path), memory=1e6)
+    assert (answer.source, answer.value) == ("solved", 1)
+
+
+def test_merging_keeps_the_larger_effort_for_each_end():
+    node = Node.of_position(EIGHT.position)
+    merged = Proven(efforts={node: (9, 1)}).merged_with(Proven(efforts={node: (2, 8)}))
+    assert merged.efforts == {node: (9, 8)}
 
 
 def test_info_checks_that_they_back_up(proved, tmp_path):

@@ -14,12 +14,13 @@ from mustwin.core.text import counted, size_text
 from mustwin.core.threads import save_once_free
 from mustwin.ewn.chances import interval_text
 from mustwin.ewn.opening.proof_tasks import Task, moves_of, next_task
-from mustwin.ewn.opening.proven import UNKNOWN, Node, Proven, nodes_after, tighter
+from mustwin.ewn.opening.proven import Node, Proven, nodes_after
 from mustwin.ewn.rules.position import Position
 from mustwin.ewn.search.engine import Interval
 from mustwin.ewn.search.root import Root
 from mustwin.ewn.solver import narrowing
 from mustwin.ewn.solver.backward_pass import free_memory, run_passes
+from mustwin.ewn.solver.move_bounds import UNKNOWN, tighter
 from mustwin.ewn.solver.staircase import Size
 
 _SHARE_OF_A_WORKER = 0.7  # Of its memory limit. Dask kills a worker that nears it.

@@ -17,10 +17,9 @@ from mustwin.ewn.rules.position import Position
 from mustwin.ewn.search.engine import Interval, Sides
 from mustwin.ewn.search.root import Root, sides_of
 from mustwin.ewn.search.state import CERTAIN
-from mustwin.ewn.solver.move_bounds import MoveBounds
+from mustwin.ewn.solver.move_bounds import UNKNOWN, MoveBounds, tighter
 
 PROVEN_FORMAT = hdf5.Format("mustwin EWN book bounds", 1)
-UNKNOWN = 0, CERTAIN
 
 
 class Node(NamedTuple):
@@ -46,10 +45,6 @@ def nodes_after(root: Root) -> dict[Sides, Node]:
     return {sides: Node(board, key) for sides, key in zip(after, keys, strict=False)}
 
 
-def tighter(one: Interval, other: Interval) -> Interval:
-    return max(one[0], other[0]), min(one[1], other[1])
-
-
 @dataclass
 class Proven:
     """Chances are the mover's, out of CERTAIN."""
@@ -64,6 +59,14 @@ class Proven:
     def narrow(self, moves: MoveBounds) -> None:
         after = nodes_after(moves.root) if self.bounds else {}
         moves.narrow({sides: self.bounds[n] for sides, n in after.items() if n in self.bounds})
+
+    def look_up(self, moves: MoveBounds) -> None:
+        """As `narrow`, and adds the position's own bounds, which may be all that there are."""
+        self.narrow(moves)
+        if self.bounds and moves.root.die is None:
+            low, high = self.bounds.get(Node.of_position(moves.root.position), UNKNOWN)
+            if low < high:  # A certain win would count as solved, with no move to show for it.
+                moves.own = tighter(moves.own, (low, high))
 
     def backed_up(self) -> dict[Node, Interval]:
         bounds: dict[Node, Interval] = {}
@@ -97,10 +100,10 @@ class Proven:
             n: tighter(self.found.get(n, UNKNOWN), other.found.get(n, UNKNOWN))
             for n in self.found | other.found
         }
-        efforts = {
-            n: max(self.efforts.get(n, (0, 0)), other.efforts.get(n, (0, 0)))
-            for n in self.efforts | other.efforts
-        }
+        efforts = dict(self.efforts)
+        for node, (lower, upper) in other.efforts.items():
+            ours = efforts.get(node, (0, 0))
+            efforts[node] = max(ours[0], lower), max(ours[1], upper)
         merged = Proven(
             found, {}, efforts, self.starts | other.starts, max(self.seconds, other.seconds)
         )

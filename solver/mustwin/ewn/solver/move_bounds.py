@@ -11,6 +11,7 @@ from mustwin.ewn.search.root import Root, chance_of
 from mustwin.ewn.search.state import CERTAIN
 from mustwin.ewn.search.tie_breaks import in_playing_order
 
+UNKNOWN = 0, CERTAIN
 _ROUNDING = 1e-15  # Of a float.
 _DOUBT = {3: 0.05, 4: 0.05, 5: 0.006}  # How far a search may misjudge one move against another.
 _BUDGET_A_DECADE = 0.7  # That makes a bound ten times closer.
@@ -30,6 +31,7 @@ class MoveBounds:
         self.root = root
         self.lows = {move: 0 if sides else CERTAIN for move, sides in root.successors.items()}
         self.highs = dict.fromkeys(root.successors, CERTAIN)
+        self.own: Interval = UNKNOWN  # On the position itself, if a pass before it has found any.
 
     @classmethod
     def exactly(cls, root: Root, values: Mapping[Move, int]) -> "MoveBounds":
@@ -47,7 +49,7 @@ class MoveBounds:
     @property
     def position(self) -> Interval:
         lows, highs = self.root.by_face(self.lows), self.root.by_face(self.highs)
-        return sum(lows) // len(lows), -(-sum(highs) // len(highs))
+        return tighter(self.own, (sum(lows) // len(lows), -(-sum(highs) // len(highs))))
 
     @property
     def width(self) -> float:
@@ -126,11 +128,16 @@ class MoveBounds:
             MoveValue(move, *described(self.lows[move], self.highs[move], middles[move]), dice)
             for move, dice in root.dice.items()
         )
-        value, bounds = described(*self.position, root.value(middles))
+        low, high = self.position
+        value, bounds = described(low, high, min(max(root.value(middles), low), high))
         # A certain win settles the position, though other moves may be left with only their bounds.
         is_solved = all(option.value is not None for option in options) or bounds == (1, 1)
         value, source = (value, "solved") if is_solved else (None, "bounded")
         return in_playing_order(Answer(root.position, root.die, value, bounds, source, options))
+
+
+def tighter(one: Interval, other: Interval) -> Interval:
+    return max(one[0], other[0]), min(one[1], other[1])
 
 
 def _width(low: int, high: int) -> float:
