@@ -1,5 +1,6 @@
 """Analyse: its history, its tree, records, and the three kinds of value."""
 
+import math
 import re
 
 from playwright.sync_api import expect
@@ -16,7 +17,9 @@ from browser_support import (
     position_on,
     visit,
 )
+from references import played
 from support import ONE_V_TWO, START, TWO_V_THREE, ewn
+from web_support import Server
 
 
 def try_move(page, place):
@@ -101,6 +104,25 @@ def test_exact_sampled_and_estimated_values_look_different(page):
     expect(page.locator("#interval")).to_contain_text(re.compile(r"^51.0.52.0%.*99% confid"))
     expect(page.locator("#grid .sampled")).to_have_count(3)
     assert len({exact, look("#value"), look("#interval")}) == 3
+
+
+def test_an_estimate_shows_the_bounds_that_the_book_has_proved(open_page, tmp_path):
+    position, limits = played(9)[2].position, ("--within", 2, "--memory", 0.2, "--tables", tmp_path)
+    low, high = ewn("book", "build", "--start", position, *limits, "--json").json["bounds"]
+    ends = f"{math.floor(1000 * low) / 10}.{math.ceil(1000 * high) / 10}%"
+    server = Server(tmp_path, tmp_path)
+    try:
+        page = open_page(server)
+        visit(page, "analyse", position=position, seconds=0.2)
+        expect(page.locator("#value strong")).to_have_text(re.compile(r"^≈[\d.]+%$"))
+        expect(page.locator("#proven")).to_contain_text(re.compile(f"^{ends}.*proven bounds$"))
+        narrower = ewn("bound", position, *limits, "--json").json
+        page.route("**/api/narrow?*", lambda route: route.fulfill(json=narrower))
+        page.click("#narrow")
+        expect(page.locator("#grid .proven").first).to_be_visible()
+        expect(page.locator(".badge.proven")).to_have_count(1)
+    finally:
+        server.kill()
 
 
 def test_a_refused_file_loads_once_it_is_corrected_and_the_keys_step(page, tmp_path):

@@ -231,9 +231,11 @@ function verdict() {
   if (!found.answer) return valuing.sign() || note(t("noValue"));
   const { position, die } = state;
   const isEstimate = !isExact(bestAnswer());
+  // Bounds from narrowing take in those of the book.
+  const showsBook = isEstimate && found.answer.bounds && found.sample?.source !== "bounded";
   return [
     headline(bestAnswer()),
-    isEstimate && found.answer.bounds && headline({ ...found.answer, source: "bounded" }, "proven"),
+    showsBook && headline({ ...found.answer, source: "bounded" }, "proven"),
     interval() && sampled(interval()),
     h(
       "div",
