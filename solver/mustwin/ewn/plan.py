@@ -25,7 +25,8 @@ LEAST_WITHIN = 100 * FINE_WIDTH
 
 # A search to the end is tried if the `cone_size` is at most this much for each node allowed.
 _CONE_A_NODE, _NODES_A_SECOND = 400, 1.4e6
-_TRIAL_NODES, _TRIAL_NODES_WITHOUT_TABLES, _MOST_NODES_AT_A_DEPTH = 8000, 2_000_000, 2_000_000
+_TRIAL_NODES = 40_000  # Enough for most positions of six stones, with tables of five.
+_TRIAL_NODES_WITHOUT_TABLES = _MOST_NODES_AT_A_DEPTH = 2_000_000
 # Shares of a time limit.
 _FOR_THE_DISK, _FOR_A_FIRST_SEARCH, _FOR_A_TRIAL, _FOR_SOLVING, _TO_GIVE_UP = (
     0.3,

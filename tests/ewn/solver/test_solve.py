@@ -234,3 +234,11 @@ def test_more_memory_is_advised_only_if_the_goal_is_missed():
         result = ewn(*words, gigabytes)
         low, high = result.json["bounds"]
         assert ("add --memory" in result.err) == (high - low > 0.0015) == (gigabytes == 0.002)
+
+
+def test_a_capture_away_from_the_tables_a_search_mostly_does(coarse_folder, monkeypatch):
+    """It takes a third of the solver's time there."""
+    tables, rows, calls, run = open_tables(coarse_folder), played(6), [], Narrowing.run
+    monkeypatch.setattr(Narrowing, "run", lambda *a: calls.append(1) or run(*a))
+    assert all(solve(row.position, tables=tables).source == "solved" for row in rows)
+    assert len(calls) <= len(rows) / 5
