@@ -253,7 +253,7 @@ class Run:
         if solver.lacks_bytes and not solver.has_met_its_goal:
             self.advice = _shortage_text(solver.lacks_bytes)
         answer = proven.answer()
-        if self.want is Want.MOVE and answer.settled:
+        if self.want is Want.MOVE and proven.is_settled:
             self._exact = replace(answer, source="solved")
         elif answer.values_every_move:
             self._exact = answer

@@ -18,9 +18,13 @@ from mustwin.ewn import (
     plan,
     solve,
 )
+from mustwin.ewn.planner import Planner
 from mustwin.ewn.sampling.interval import Bounder
 from mustwin.ewn.search import fraction
+from mustwin.ewn.search.root import Root
+from mustwin.ewn.search.state import CERTAIN
 from mustwin.ewn.solver import narrowing
+from mustwin.ewn.solver.move_bounds import MoveBounds
 from mustwin.ewn.solver.narrowing import Narrowing
 from references import played, reference_rows, references
 from support import START, TWO_V_THREE, ewn, positions
@@ -242,3 +246,13 @@ def test_a_capture_away_from_the_tables_a_search_mostly_does(coarse_folder, monk
     monkeypatch.setattr(Narrowing, "run", lambda *a: calls.append(1) or run(*a))
     assert all(solve(row.position, tables=tables).source == "solved" for row in rows)
     assert len(calls) <= len(rows) / 5
+
+
+def test_best_plays_a_move_whose_bounds_only_touch_the_others():
+    root = Root(played(7)[0].position, 3)
+    planner = Planner(None, plan.Want.MOVE, plan.Limits(seconds=60))
+    for best in root.dice:
+        proven = MoveBounds(root)
+        proven.highs = dict.fromkeys(root.dice, CERTAIN // 2) | {best: CERTAIN}
+        proven.lows[best] = CERTAIN // 2
+        assert planner.start(root.position, 3, proven=proven).best_move() == (best, "solved")
