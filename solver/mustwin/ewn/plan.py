@@ -27,15 +27,9 @@ LEAST_WITHIN = 100 * FINE_WIDTH
 _CONE_A_NODE, _NODES_A_SECOND = 400, 1.4e6
 _TRIAL_NODES = 40_000  # Enough for most positions of six stones, with tables of five.
 _TRIAL_NODES_WITHOUT_TABLES = _MOST_NODES_AT_A_DEPTH = 2_000_000
-# Shares of a time limit.
-_FOR_THE_DISK, _FOR_A_FIRST_SEARCH, _FOR_A_TRIAL, _FOR_SOLVING, _TO_GIVE_UP = (
-    0.3,
-    0.1,
-    0.5,
-    0.55,
-    0.8,
-)
-_BEFORE_A_FRACTION = 0.6
+# The share of a time limit by which each stage ends.
+_FOR_A_FIRST_SEARCH, _FOR_THE_DISK, _FOR_A_TRIAL, _BEFORE_A_FRACTION = 0.1, 0.3, 0.5, 0.6
+_FOR_SOLVING, _TO_GIVE_UP = 0.55, 0.8  # A forecast must fit the first. The solver gets the second.
 _DOUBT = 3  # A forecast may be so many times too high. The solver soon knows better.
 _DEPTH_BEFORE_SOLVING = 3
 # What a search takes in the opening, with the die known, on a fast core.
@@ -118,25 +112,47 @@ class Stage(NamedTuple):
         return {"method": self.method} | details.get(self.method, {})
 
 
+class _Forecast(NamedTuple):
+    """What the solver is likely to take for a goal, against the limits."""
+
+    root: Root
+    limits: Limits
+
+    def stage(self, goal: Goal, until: float = 1.0) -> Stage:
+        return Stage("solver", until, goal=goal, cost=foresee(self.root, goal, self.limits.threads))
+
+    def fits(self, goal: Goal, doubt: float = 1, share: float = 1) -> bool:
+        """Into `doubt` times the memory, and `doubt` times that `share` of the time."""
+        cost, seconds = self.stage(goal).cost, share * (self.limits.seconds or math.inf)
+        return cost.bytes <= doubt * self.limits.memory and cost.seconds <= doubt * seconds
+
+    def is_cheaper(self, goal: Goal, cpu_seconds: float) -> bool:
+        """On one core, so that an answer without a time limit does not depend on the machine."""
+        return foresee(self.root, goal, 1).seconds <= cpu_seconds
+
+
 def plan(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
     if want is Want.SAMPLES:
         return [Stage("sampling")]
     if want.accepts_a_search and known.book_depth > max(_depth_within(limits), 0):
         return [Stage("book")]
-    tables = [Stage("tables", _FOR_THE_DISK)] * known.is_in_a_table
     solver = _solver(root, want, limits, known)
-    exact = _trial(root, want, limits, known, bool(solver)) + solver
     if known.bits == 16 and limits.within and limits.within / 100 < SOLVED_WIDTH:
         tables, exact = [], solver  # The tables are too coarse, also inside a search.
+    else:
+        tables = [Stage("tables", _FOR_THE_DISK)] if known.is_in_a_table else []
+        exact = _trial(root, want, limits, known, bool(solver)) + solver
     if want.accepts_a_search:
         depth = limits.depth or MOST_DEPTH
         # So that there is a fair estimate, should solving take all the time.
-        first = [Stage("search", _FOR_A_FIRST_SEARCH, depth=min(depth, _DEPTH_BEFORE_SOLVING))]
-        return [*tables, *(first + exact if exact else []), Stage("search", depth=depth)]
-    book = [Stage("book")] * known.has_proofs
-    if want is Want.INTERVAL:
-        exact += [Stage("sampling")] * gains_by_sampling(known.proven, limits)
-    return book + tables + exact + [Stage("search to the end")] * (want is Want.FRACTION)
+        first = Stage("search", _FOR_A_FIRST_SEARCH, depth=min(depth, _DEPTH_BEFORE_SOLVING))
+        return [*tables, *([first, *exact] if exact else []), Stage("search", depth=depth)]
+    stages = [*([Stage("book")] if known.has_proofs else []), *tables, *exact]
+    if want is Want.INTERVAL and gains_by_sampling(known.proven, limits):
+        stages.append(Stage("sampling"))
+    if want is Want.FRACTION:
+        stages.append(Stage("search to the end"))
+    return stages
 
 
 def gains_by_sampling(proven: MoveBounds, limits: Limits) -> bool:
@@ -172,41 +188,40 @@ def _trial(root: Root, want: Want, limits: Limits, known: Known, has_solver: boo
     if want.accepts_a_search and not has_solver:
         nodes = _nodes_within(limits)
     is_small = cone_size(root.position) <= _CONE_A_NODE * nodes
-    return [Stage("search to the end", _FOR_A_TRIAL, nodes)] * is_small
+    return [Stage("search to the end", _FOR_A_TRIAL, nodes)] if is_small else []
 
 
 def _solver(root: Root, want: Want, limits: Limits, known: Known) -> list[Stage]:
-    def stage(goal: Goal, until: float = 1.0) -> Stage:
-        return Stage("solver", until, goal=goal, cost=foresee(root, goal, limits.threads))
-
-    def fits(goal: Goal, doubt: float = 1, share: float = 1) -> bool:
-        cost = foresee(root, goal, limits.threads)
-        seconds = share * (limits.seconds or math.inf)
-        return cost.bytes <= doubt * limits.memory and cost.seconds <= doubt * seconds
-
-    def is_cheaper(goal: Goal, cpu_seconds: float) -> bool:
-        """On one core, so that an answer without a time limit does not depend on the machine."""
-        return foresee(root, goal, 1).seconds <= cpu_seconds
-
+    """Its stage, or none if it is not worth starting."""
+    forecast = _Forecast(root, limits)
     solved = Goal(FINE_WIDTH if known.bits == 32 else SOLVED_WIDTH)
     if want in (Want.BOUNDS, Want.FRACTION):
         goal = Goal(limits.within / 100, is_for_moves=False) if limits.within else solved
         as_the_book = Goal(max(known.proven.width, FINE_WIDTH), is_for_moves=False)
-        is_beaten = known.has_proofs and not fits(goal, _DOUBT) and not fits(as_the_book)
-        return [stage(goal, _BEFORE_A_FRACTION if want is Want.FRACTION else 1)] * (not is_beaten)
+        if known.has_proofs and not (forecast.fits(goal, _DOUBT) or forecast.fits(as_the_book)):
+            return []
+        return [forecast.stage(goal, _BEFORE_A_FRACTION if want is Want.FRACTION else 1)]
+    # The others have no use for bounds that miss the goal, unless that is finer than `solved`.
     solved = solved._replace(is_all_or_nothing=known.bits != 32)
     if want is Want.SOLUTION:
-        return [stage(solved)] * fits(Goal(), _DOUBT**2)
+        return [forecast.stage(solved)] if forecast.fits(Goal(), _DOUBT**2) else []
     if want is Want.INTERVAL:
-        cpu_seconds, width = _of_sampling(root, limits)
-        if fits(solved, share=_TO_GIVE_UP) and is_cheaper(solved, cpu_seconds):
-            return [stage(solved, _TO_GIVE_UP)]
-        goal = Goal(width, is_for_moves=bool(root.die), is_all_or_nothing=True)
-        if limits.samples or not (fits(goal) and is_cheaper(goal, cpu_seconds)):
-            return []
-        if limits.seconds:  # It does better than sampling would, so it gets all of the time.
-            return [stage(Goal((limits.within or 0) / 100 or SOLVED_WIDTH, goal.is_for_moves))]
-        return [stage(goal)]
-    is_in_time = limits.seconds or is_cheaper(solved, _nodes_within(limits) / _NODES_A_SECOND)
-    goal = solved._replace(wants_only_the_best=want is Want.MOVE)
-    return [stage(goal, _TO_GIVE_UP)] * bool(is_in_time and fits(solved, share=_FOR_SOLVING))
+        return _solver_before_sampling(forecast, solved)
+    of_a_search = _nodes_within(limits) / _NODES_A_SECOND
+    is_in_time = limits.seconds or forecast.is_cheaper(solved, of_a_search)
+    if not (is_in_time and forecast.fits(solved, share=_FOR_SOLVING)):
+        return []
+    return [forecast.stage(solved._replace(wants_only_the_best=want is Want.MOVE), _TO_GIVE_UP)]
+
+
+def _solver_before_sampling(forecast: _Forecast, solved: Goal) -> list[Stage]:
+    root, limits = forecast
+    cpu_seconds, width = _of_sampling(root, limits)
+    if forecast.fits(solved, share=_TO_GIVE_UP) and forecast.is_cheaper(solved, cpu_seconds):
+        return [forecast.stage(solved, _TO_GIVE_UP)]
+    goal = Goal(width, is_for_moves=bool(root.die), is_all_or_nothing=True)
+    if limits.samples or not (forecast.fits(goal) and forecast.is_cheaper(goal, cpu_seconds)):
+        return []
+    if limits.seconds:  # It does better than sampling would, so it gets all of the time.
+        goal = Goal(limits.within / 100 if limits.within else SOLVED_WIDTH, goal.is_for_moves)
+    return [forecast.stage(goal)]

@@ -84,10 +84,8 @@ class Planner:
     ) -> "Run":
         """`seconds` take the place of its own limit. `proven` is what an earlier run has."""
         limits = self.limits if seconds is ... else replace(self.limits, seconds=seconds)
-        proven, search_tables = (
-            proven or MoveBounds(Root(position, die)),
-            self.prepare(position.size),
-        )
+        proven = proven or MoveBounds(Root(position, die))
+        search_tables = self.prepare(position.size)
         listed = deepest_answer(self._books, position, die)
         for book in self._proven:
             book.look_up(proven)
@@ -181,18 +179,23 @@ class Run:
         self._shows_progress = shows_progress
         if not self.want.accepts_a_search:
             self.deadline = Deadline(seconds)
-            return self._run_stages(self.deadline)
+            self._run_stages(self.deadline)
+            return
         self.deadline = Deadline(seconds and seconds - _SECONDS_FOR_THE_ANSWER)
-        if self.stages != [Stage("book")]:  # Whatever the disk does, there is this answer.
-            self._searched = 1, move_values(self._root, best_horizon(self._root.position.size), 1)
-            self.deadline.run(self._run_stages) if seconds else self._run_stages(self.deadline)
-        return None
+        if self.stages == [Stage("book")]:
+            return
+        # Whatever the disk does, there is this answer.
+        self._searched = 1, move_values(self._root, best_horizon(self._root.position.size), 1)
+        if seconds:
+            self.deadline.run(self._run_stages)
+        else:
+            self._run_stages(self.deadline)
 
     def _run_stages(self, must_stop: MustStop) -> None:
         seconds = self.limits.seconds
         ends = [Deadline(seconds and stage.until * seconds) for stage in self.stages]
         methods = {
-            "book": lambda *_: False,
+            "book": lambda *_: False,  # `Planner.start` has read it.
             "tables": self._look_up,
             "search to the end": self._search_to_the_end,
             "solver": self._solve,
@@ -219,9 +222,8 @@ class Run:
 
         def search(engine: Engine) -> tuple[dict[Move, int] | None, float]:
             earlier = self._searched[1] if self.want is Want.MOVE else None
-            return self._root.search(
-                engine, TO_THE_END, is_over(engine), earlier
-            ), engine.table_error
+            values = self._root.search(engine, TO_THE_END, is_over(engine), earlier)
+            return values, engine.table_error
 
         if self._planner.tables or self.want.accepts_a_search:
             values, error = self._with_engine(search)

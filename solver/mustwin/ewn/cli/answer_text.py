@@ -32,8 +32,8 @@ def answer_text(answer: Answer) -> str:
         return f"{board_text(answer.position)}\n\n{_sampled_text(answer)}"
     parts = [board_text(answer.position), _headline(answer), _choices(answer)]
     if answer.source == "bounded":
-        best = "The best move" if answer.die else "Each roll's best move"
-        parts.append(f"{best} is proved." if _is_settled(answer) else f"{best} is not proved yet.")
+        rolls = "" if answer.die else " for every roll"
+        parts.append(f"The best move is {'' if _is_settled(answer) else 'not yet '}proved{rolls}.")
     return "\n\n".join(parts)
 
 

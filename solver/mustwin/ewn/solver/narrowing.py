@@ -139,7 +139,7 @@ class Narrowing:
             return []
         if not goal.is_for_moves and bounds.width <= goal.width:
             return []
-        least = self._aim * goal.is_for_moves
+        least = self._aim if goal.is_for_moves else 0
         return [move for move in self._root.dice if bounds.width_of(move) > least]
 
     @property
@@ -156,6 +156,7 @@ class Narrowing:
         """Of each of the next two passes, or 0 if the limits allow no better ones."""
         if not moves:
             return 0
+        # `least`, `needed`, `fitting`, `in_time` and `step` are multiples of the last round's work.
         size, is_for_moves = self._size, self._goal.is_for_moves
         least = _LEAST_STEP * (moves / self._moves) ** (_MORE_MOVES * is_for_moves)
         more = _more_work(cone_size(self._root.position), self._width, _MARGIN * self._aim)
@@ -167,13 +168,13 @@ class Narrowing:
         is_hopeless = in_time < needed / 1.5 or (fitting < needed / 1.5 and at_once < 0.3)
         step = min(needed, fitting, in_time)
         if step < least or (self._goal.is_all_or_nothing and is_hopeless):
-            is_for_memory = fitting < min(needed, in_time)
-            self.lacks_bytes = size.bytes * dearer * needed * is_for_memory
-            self._at_once = min(math.ceil(at_once - 0.5), moves // 2 + 1) * is_for_memory
+            if fitting < min(needed, in_time):
+                self.lacks_bytes = size.bytes * dearer * needed
+                self._at_once = min(math.ceil(at_once - 0.5), moves // 2 + 1)
             return 0
         if self._width > _TOO_WIDE_TO_TELL and step == needed:  # It is sure to need more.
             step = min(max(step / 3, 3), _USUAL_STEP + 1, step)
-        while step > _LONGEST_STEP:
+        while step > _LONGEST_STEP:  # A shorter step first, so that the last one is well aimed.
             step /= _USUAL_STEP
         return size.work * max(step, least)
 
@@ -247,10 +248,11 @@ class Narrowing:
                 grow(end)
 
     def _weights(self, moves: list[Move], is_lower: bool, work: float) -> dict[Move, float]:
+        """How much of a pass's budget each move gets, up to 1."""
         if self._goal.is_for_moves:
             widest = max(map(self._bounds.width_of, moves))
             return {move: (self._bounds.width_of(move) / widest) ** 0.4 for move in moves}
-        aim = self._width * (self._size.work / work) ** 2.2
+        aim = self._width * (self._size.work / work) ** 2.2  # The width that this work will reach.
         weights = self._bounds.weights(self._estimates, is_lower, max(aim, self._aim))
         return {move: weight for move, weight in weights.items() if move in moves}
 
