@@ -3,7 +3,7 @@
 Each game is between two of four players, and gives up to three random decisions for each number of
 stones that still lacks some. None is left out for its cost. A decision is dropped only if no move
 is worse than another, or if the suite has it already. The shipped one is made by a run without
-options, and then one with `--stones 9 10 --each 90 --append`.
+options, and then one with `--stones 9 10 --each 40 --append`.
 """
 
 import argparse

@@ -32,8 +32,8 @@ def interval_text(interval: Bounds) -> str:
 
 
 def decimals_for(bounds: Bounds | None) -> int:
-    """Of a percentage whose last digit is worth more than the bounds are wide."""
+    """Of a percentage whose last digit is worth more than the bounds are wide, and at least one."""
     if bounds is None:
         return 1
     width = max(100 * (bounds[1] - bounds[0]), 10**-MOST_DECIMALS)
-    return max(math.floor(-math.log10(width)), 0)
+    return max(math.floor(-math.log10(width)), 1)

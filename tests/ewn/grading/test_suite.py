@@ -12,8 +12,8 @@ from support import ROOT
 def test_the_shipped_suite_is_large_even_and_without_repeats():
     suite = shipped_suite()
     assert Counter(each.stones for each in suite) == dict.fromkeys(range(3, 9), 180) | {
-        9: 90,
-        10: 90,
+        9: 40,
+        10: 40,
     }
     assert Counter(each.stones for each in suite[:60]) == dict.fromkeys(range(3, 9), 10)
     assert len({(each.position, each.die) for each in suite}) == len(suite)

@@ -9,8 +9,9 @@ import pytest
 from mustwin.core import hdf5
 from mustwin.ewn import Position, analyse, make_player, open_tables
 from mustwin.ewn.opening.book import BOOK_FORMAT, read_book
-from mustwin.ewn.opening.files import BOOK, SETUPS
+from mustwin.ewn.opening.files import BOOK, PROVEN, SETUPS
 from mustwin.ewn.opening.method import evaluator_for
+from mustwin.ewn.opening.proven import Proven
 from mustwin.ewn.rules.setups import read_setup, setup_text, starting_position
 from support import ewn, finish, flip_bit, start
 
@@ -78,6 +79,12 @@ def test_best_draws_its_set_up_from_the_mix_unless_told_otherwise():
     assert make_player("best:depth=1,setup=615342").setup(True, True) == (6, 1, 5, 3, 4, 2)
 
 
+@pytest.fixture
+def _no_proofs(monkeypatch):
+    monkeypatch.setattr(PROVEN, "shipped", PROVEN.shipped._replace(content=Proven()))
+
+
+@pytest.mark.usefixtures("_no_proofs")
 def test_the_book_answers_only_where_it_is_deeper(main_line):
     listed = analyse(main_line, 3, depth=2)
     assert (listed.source, listed.bounds) == ("book", None)
@@ -90,6 +97,7 @@ def test_the_book_answers_only_where_it_is_deeper(main_line):
         assert source == "search" or move == listed.moves[0].move
 
 
+@pytest.mark.usefixtures("_no_proofs")
 @pytest.mark.parametrize(("own", "answering"), [(1, "shipped"), (20, "own")])
 def test_the_deeper_of_a_folders_book_and_the_shipped_one_answers(
     tmp_path, main_line, own, answering

@@ -11,7 +11,7 @@ from mustwin.ewn.opening.proven import Node, Proven, read_proven
 from mustwin.ewn.search.state import CERTAIN
 from mustwin.ewn.solver import narrowing
 from references import played
-from support import EWN, ewn, finish, start
+from support import EWN, START, ewn, finish, start
 
 EIGHT = played(8)[2]
 TOO_LITTLE = 0.012  # GB, for one pass to reach a point.
@@ -108,6 +108,7 @@ def test_the_recommended_start_ships_with_its_bounds(monkeypatch):
     answer, (shipped,) = solve(RECOMMENDED), ewn("book", "info", "--json").json["proven"]["starts"]
     assert shipped == {"position": RECOMMENDED, "bounds": list(answer.bounds)}
     assert answer.bounds[1] - answer.bounds[0] <= 0.01
+    assert " 54.2%  " in ewn("solve", RECOMMENDED, "--die", 1).out
     assert analyse(RECOMMENDED).bounds == bound(RECOMMENDED).interval == answer.bounds
 
 
@@ -124,3 +125,9 @@ def test_the_recommended_start_ships_with_its_bounds(monkeypatch):
 def test_bad_input_is_refused_and_writes_nothing(words, tmp_path):
     assert ewn("book", "build", *words, "--tables", tmp_path / "new").status == 2
     assert not (tmp_path / "new").exists()
+
+
+def test_far_too_little_memory_is_refused_with_what_would_do(tmp_path):
+    words = ("--start", START, "--within", 1, "--memory", 0.01, "--tables", tmp_path)
+    refused = ewn("book", "build", *words)
+    assert (refused.status, "needs a --memory of at least" in refused.err) == (2, True)

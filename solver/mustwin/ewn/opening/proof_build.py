@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mustwin.core.cluster import connected, working_on
 from mustwin.core.deadline import POLL_SECONDS, Deadline, MustStop
-from mustwin.core.errors import MustwinError
+from mustwin.core.errors import BadInputError, MustwinError
 from mustwin.core.progress import status_line
 from mustwin.core.text import counted, size_text
 from mustwin.core.threads import save_once_free
@@ -23,6 +23,7 @@ from mustwin.ewn.solver.backward_pass import free_memory, run_passes
 from mustwin.ewn.solver.move_bounds import UNKNOWN, tighter
 from mustwin.ewn.solver.staircase import Size
 
+_LEAST_TIMES_THE_LISTS = 4
 _SHARE_OF_A_WORKER = 0.7  # Of its memory limit. Dask kills a worker that nears it.
 
 
@@ -50,6 +51,9 @@ def run_task(
     passes = list(run_passes([stairs], jobs, memory, must_stop, on_entries))
     if must_stop():
         return None
+    if task.is_largest and not stairs.entries:
+        needed = size_text(_LEAST_TIMES_THE_LISTS * stairs.size.bytes)
+        raise BadInputError(f"'{root.position}' needs a --memory of at least {needed}.")
     if not passes:
         raise MustwinError(f"A pass of {size_text(memory)} has found too little memory free.")
     after = nodes_after(root)

@@ -27,6 +27,7 @@ class Task(NamedTuple):
     is_lower: bool
     memory: float
     weights: dict[Move, float]
+    is_largest: bool  # It has all the memory that there is.
 
 
 class _Candidate(NamedTuple):
@@ -84,4 +85,4 @@ def next_task(proven: Proven, start: Node, memory: float, running: Collection[Ta
         return None
     _, node, is_lower, size = max(candidates)
     weights = moves_of(proven, node).weights(_estimates(node), is_lower, width / 3)
-    return Task(node, is_lower, size, weights)
+    return Task(node, is_lower, size, weights, size == memory)
