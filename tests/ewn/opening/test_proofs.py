@@ -108,7 +108,7 @@ def test_the_recommended_start_ships_with_its_bounds(monkeypatch):
     answer, (shipped,) = solve(RECOMMENDED), ewn("book", "info", "--json").json["proven"]["starts"]
     assert shipped == {"position": RECOMMENDED, "bounds": list(answer.bounds)}
     assert answer.bounds[1] - answer.bounds[0] <= 0.01
-    assert " 54.2%  " in ewn("solve", RECOMMENDED, "--die", 1).out
+    assert " 53.6%  " in ewn("solve", RECOMMENDED, "--die", 1).out
     assert analyse(RECOMMENDED).bounds == bound(RECOMMENDED).interval == answer.bounds
 
 

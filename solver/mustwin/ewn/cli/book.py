@@ -144,7 +144,7 @@ def setup(
 def bound(sampling: Sampling, tables: Folder = None, as_json: Json = False) -> None:
     """Put an interval around the value of the whole game, set-ups included.
 
-    It goes on until the interval is within 1.5 points, unless told. Two cores need an hour.
+    It goes on until the interval is within 1.5 points, unless told. Two cores need about an hour.
     """
     if (sampling.seconds, sampling.minutes, sampling.within) == (None, None, None):
         sampling.within = _WIDTH_FOR_THE_GAME
