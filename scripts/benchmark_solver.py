@@ -4,6 +4,7 @@ All runs are in this process, so start-up is left out. Memory is what a run adds
 """
 
 import argparse
+import functools
 import math
 import os
 import re
@@ -17,9 +18,10 @@ from typing import Any, NamedTuple
 import psutil
 
 from measuring import Targets, run
-from mustwin.ewn import Answer, Position, open_tables, solve
+from mustwin.ewn import Answer, Position, Tables, open_tables, solve
 from mustwin.ewn.search.root import Root
 from mustwin.ewn.solver.narrowing import Goal, foresee
+from mustwin.ewn.tables.probe.api import search_tables_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from references import played
@@ -41,17 +43,30 @@ class Solve(NamedTuple):
         return 100 * (self.answer.bounds[1] - self.answer.bounds[0])
 
 
+@functools.cache
+def tables() -> Tables:
+    """Their first use checks them, which is part of the start-up."""
+    search_tables_of(opened := open_tables(), 5).check_small()
+    return opened
+
+
+def own_memory(process: psutil.Process) -> int:
+    """Without mapped files."""
+    memory = process.memory_info()
+    return memory.rss - getattr(memory, "shared", 0)
+
+
 def measured(position: Position, **limits: Any) -> Solve:
     process, is_over = psutil.Process(), threading.Event()
-    sizes = [process.memory_info().rss]
+    sizes = [own_memory(process)]
 
     def watch() -> None:
         while not is_over.wait(0.02):
-            sizes.append(process.memory_info().rss)
+            sizes.append(own_memory(process))
 
     threading.Thread(target=watch, daemon=True).start()
     start, cpu = time.perf_counter(), time.process_time()
-    answer = solve(position, tables=open_tables(), **limits)
+    answer = solve(position, tables=tables(), **limits)
     times = time.perf_counter() - start, time.process_time() - cpu
     is_over.set()
     return Solve(answer, *times, (max(sizes) - sizes[0]) / 1e9)
@@ -143,7 +158,7 @@ def main() -> None:
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--peer", help="a program that takes a position and a budget")
     options, targets = parser.parse_args(), Targets()
-    solve(played(8)[-1].position, tables=open_tables(), within=5)
+    solve(played(8)[-1].position, tables=tables(), within=5)
     for name in options.only:
         parts[name](options, targets)
     targets.exit()
