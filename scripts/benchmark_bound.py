@@ -43,7 +43,7 @@ def random_starts(count: int) -> list[Position]:
 
 
 def starts(tables: Tables, targets: Targets) -> None:
-    for width, count, limit in ((2.5, 6, 60), (1.25, 3, 180)):
+    for width, count, limit in ((2.5, 4, 60), (1.25, 2, 180)):
         times = [seconds_to(width, position, tables, limit) for position in random_starts(count)]
         print(f"        The median is {median(times):.0f} s")
         targets.at_most(f"The longest to {width} points, s", max(times), limit)
@@ -53,7 +53,7 @@ def levels(tables: Tables, targets: Targets) -> None:
     """What each look-ahead costs, and the gap that it leaves between the two ends' means."""
     search_tables = search_tables_of(tables, 5)
     seer = Seer(search_tables, search_tables.check_small())
-    for level in (12, 16, 18, 20):
+    for level in (14, 16, 17, 18, 20):
         start, sums = time.process_time(), []
         for sides, n in itertools.product(map(sides_of, random_starts(4)), range(16)):
             dice = np.random.default_rng([n, *sides])

@@ -31,7 +31,7 @@ from mustwin.ewn.tables.probe.for_search import SearchTables
 DRAWS_FORMAT = hdf5.Format("mustwin EWN draws", 1)
 # A longer look-ahead makes a draw dearer, and brings its mean closer to the true value. The level
 # that reaches a width soonest rises by two for each halving of it: see scripts/benchmark_bound.py.
-_LEAST_LEVEL, _WIDTH_AT_THAT_LEVEL, _LEVELS_A_HALVING = 16, 2.2, 2
+_LEAST_LEVEL, _WIDTH_AT_THAT_LEVEL, _LEVELS_A_HALVING = 17, 1.35, 2
 POINTS_TIMES_DRAWS = 1200  # About how narrow an interval can be after so many draws.
 _POLL_SECONDS = 0.01
 

@@ -1,7 +1,7 @@
 """Ever larger passes over one position, until its bounds meet a goal or a limit is reached.
 
 Twice the work makes the bounds about five times narrower. So a cheap pass tells what a width needs,
-and the passes on the way there add about a sixth.
+and the passes on the way there add about a third.
 """
 
 import contextlib
