@@ -12,13 +12,13 @@ from unittest import mock
 import pytest
 
 from mustwin.arena.program import Program
+from mustwin.core.cluster import connected
 from mustwin.core.deadline import Deadline
 from mustwin.core.locks import folder_lock
 from mustwin.core.threads import in_order, share_out
 from mustwin.ewn import Position, analyse
 from mustwin.ewn.protocols.nanjing import client
 from mustwin.ewn.protocols.nanjing.wire import Wire
-from mustwin.ewn.tables.build.cluster import Cluster
 
 LONG = 60  # Seconds. Each wait is this long, unless it is ended.
 
@@ -89,9 +89,12 @@ def test_a_server_that_does_not_answer(monkeypatch):
         client.connect("127.0.0.1", 0)
 
 
-def test_a_cluster_without_workers(tmp_path):
+def test_a_cluster_without_workers(monkeypatch):
+    client = mock.MagicMock(wait_for_workers=stuck)
+    client.__exit__.return_value = False
+    monkeypatch.setitem(sys.modules, "distributed", mock.Mock(Client=lambda *_, **__: client))
     with ended_by_ctrl_c():
-        Cluster(mock.Mock(wait_for_workers=stuck), tmp_path).check_workers()
+        connected("tcp://127.0.0.1:1").__enter__()
 
 
 def test_another_builds_lock(tmp_path):

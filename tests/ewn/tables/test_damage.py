@@ -14,7 +14,7 @@ from mustwin.ewn import DamagedTableError, Position, bound, open_tables, solve
 from mustwin.ewn.sampling.seer import Seer
 from mustwin.ewn.search.engine import Engine
 from mustwin.ewn.search.root import sides_of
-from mustwin.ewn.search.state import CAUTIOUS, CERTAIN
+from mustwin.ewn.search.state import CERTAIN, RACE
 from mustwin.ewn.tables.build import retrograde
 from mustwin.ewn.tables.probe import table_files
 from mustwin.ewn.tables.probe.api import search_tables_of
@@ -194,7 +194,7 @@ def test_a_running_search_goes_on_without_a_table_that_is_overwritten(small_fold
     search_tables = search_tables_of(open_tables(small_folder), 5)
     search_tables.check_small()
     position, engine = Position.parse("...../.1.../..2../...c./...a. r"), Engine(1 << 12)
-    engine.start(search_tables, CAUTIOUS)
+    engine.start(search_tables, RACE)
     for material in ("1v2", "2v1"):
         overwrite_with("1v1")(table_path(small_folder, material))
     time.sleep(table_files._LONGEST_PAUSE)
