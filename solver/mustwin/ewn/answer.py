@@ -71,6 +71,10 @@ class Answer:
 
     @property
     def settled(self) -> bool | None:
+        return self.proves_the_best_moves
+
+    @property
+    def proves_the_best_moves(self) -> bool:
         """Whether the bounds prove each roll's first move to be its best."""
         return all(is_proved_best(self.moves_for(face)) for face in self.faces)
 

@@ -23,7 +23,7 @@ from mustwin.ewn.sampling.interval import Bounder
 from mustwin.ewn.search import fraction
 from mustwin.ewn.search.root import Root
 from mustwin.ewn.search.state import CERTAIN
-from mustwin.ewn.solver import narrowing
+from mustwin.ewn.solver import backward_pass, narrowing
 from mustwin.ewn.solver.move_bounds import MoveBounds
 from mustwin.ewn.solver.narrowing import Narrowing
 from references import played, reference_rows, references
@@ -211,10 +211,10 @@ def test_bound_samples_however_short_its_time_is(die):
 def test_bound_samples_in_the_time_that_a_lack_of_memory_leaves(monkeypatch):
     calls, position = [], played(8)[2].position
     monkeypatch.setattr(Bounder, "run", lambda *arguments: calls.append(arguments))
-    monkeypatch.setattr(narrowing, "free_memory", lambda: 2e6)
+    monkeypatch.setattr(backward_pass, "free_memory", lambda: 2e6)
     starved = bound(position, seconds=600, jobs=1)
     assert (starved.source, len(calls), starved.interval[0] > 0) == ("sampled", 1, True)
-    monkeypatch.setattr(narrowing, "free_memory", lambda: 2e7)
+    monkeypatch.setattr(backward_pass, "free_memory", lambda: 2e7)
     monkeypatch.setattr(Narrowing, "_run_in_groups", lambda *_: None)
     assert (bound(position, seconds=20, jobs=1).source, len(calls)) == ("bounded", 1)
 

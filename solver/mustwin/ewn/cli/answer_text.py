@@ -33,12 +33,10 @@ def answer_text(answer: Answer) -> str:
     parts = [board_text(answer.position), _headline(answer), _choices(answer)]
     if answer.source == "bounded":
         rolls = "" if answer.die else " for every roll"
-        parts.append(f"The best move is {'' if _is_settled(answer) else 'not yet '}proved{rolls}.")
+        parts.append(
+            f"The best move is {'' if answer.proves_the_best_moves else 'not yet '}proved{rolls}."
+        )
     return "\n\n".join(parts)
-
-
-def _is_settled(answer: Answer) -> bool:
-    return all(is_proved_best(answer.moves_for(face)) for face in answer.faces)
 
 
 def _chance(answer: Answer) -> str:
@@ -52,7 +50,7 @@ def answer_line(answer: Answer) -> str:
     cells = [str(answer.position), _chance(answer), answer.source]
     if answer.fraction is not None:
         cells.append(str(answer.fraction))
-    if answer.die is not None and (answer.source != "bounded" or _is_settled(answer)):
+    if answer.die is not None and (answer.source != "bounded" or answer.proves_the_best_moves):
         cells += [f"die {answer.die}", move_text(answer.position, answer.moves[0].move)]
     return "\t".join(cells)
 

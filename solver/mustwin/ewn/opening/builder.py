@@ -1,5 +1,7 @@
 """Brings a folder's set-up table and book further, from what it holds or from the shipped ones."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,8 +22,6 @@ from mustwin.ewn.opening.setup_build import build_setup_table
 from mustwin.ewn.opening.setup_game import STANDARD
 from mustwin.ewn.opening.setup_table import SetupTable
 from mustwin.ewn.rules.position import Position
-from mustwin.ewn.search.root import Root
-from mustwin.ewn.solver.move_bounds import MoveBounds
 
 _KINDS: list[Kind[Any]] = [SETUPS, UNFINISHED_SETUPS, BOOK, PROVEN]
 
@@ -34,9 +34,7 @@ def build(
     repair: bool,
 ) -> None:
     """`depths` are those of the set-up table and of the book. None keeps what there is."""
-    with folder_lock(folder, say, ".book.lock"):
-        if repair:
-            _set_faulty_aside(folder)
+    with _changing(folder, repair):
         book = _book_to_grow(folder, depths[1])
         table = _setup_table(folder, depths[0], jobs, must_stop)
         if table.is_complete and not must_stop():
@@ -56,11 +54,17 @@ def prove(
     repair: bool,
 ) -> None:
     """Until the start's bounds are so narrow."""
+    with _changing(folder, repair):
+        proof = Proof(_all_proofs(folder), start, width, folder / PROVEN.name)
+        proof.run(memory, jobs, scheduler, must_stop)
+
+
+@contextlib.contextmanager
+def _changing(folder: Path, repair: bool) -> Iterator[None]:
     with folder_lock(folder, say, ".book.lock"):
         if repair:
             _set_faulty_aside(folder)
-        proof = Proof(_all_proofs(folder), start, width, folder / PROVEN.name)
-        proof.run(memory, jobs, scheduler, must_stop)
+        yield
 
 
 def _all_proofs(folder: Path) -> Proven:
@@ -156,6 +160,5 @@ def inventory(folder: Path, start: Position | None = None) -> dict[str, Any]:
 
 
 def _start_of(proven: Proven, text: str) -> dict[str, Any]:
-    moves = MoveBounds(Root(Position.parse(text), None))
-    proven.narrow(moves)
+    moves = proven.moves_of(Position.parse(text))
     return {"position": text, "bounds": list(moves.answer().bounds or ())}

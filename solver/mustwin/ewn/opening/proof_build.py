@@ -13,13 +13,13 @@ from mustwin.core.progress import status_line
 from mustwin.core.text import counted, size_text
 from mustwin.core.threads import save_once_free
 from mustwin.ewn.chances import interval_text
-from mustwin.ewn.opening.proof_tasks import Task, moves_of, next_task
+from mustwin.ewn.opening.proof_tasks import Task, next_task
 from mustwin.ewn.opening.proven import Node, Proven, nodes_after
 from mustwin.ewn.rules.position import Position
 from mustwin.ewn.search.engine import Interval
 from mustwin.ewn.search.root import Root
 from mustwin.ewn.solver import narrowing
-from mustwin.ewn.solver.backward_pass import free_memory, run_passes
+from mustwin.ewn.solver.backward_pass import run_passes, usable_memory
 from mustwin.ewn.solver.move_bounds import UNKNOWN, tighter
 from mustwin.ewn.solver.staircase import Size
 
@@ -45,7 +45,7 @@ def run_task(
         time.monotonic(),
         must_stop or Deadline(None),
     )
-    memory = min(task.memory, 0.9 * free_memory())
+    memory = usable_memory(task.memory)
     stairs = narrowing.staircase_for(root, task.weights, task.is_lower, bits)
     stairs.grow(narrowing.first_budget(root.position), Size(math.inf, memory), must_stop)
     passes = list(run_passes([stairs], jobs, memory, must_stop, on_entries))
@@ -77,7 +77,7 @@ class Proof:
     def run(self, memory: float, jobs: int, scheduler: str | None, must_stop: MustStop) -> None:
         with status_line(self._progress_text, True) as update:
             if scheduler is None:
-                memory = min(memory, 0.9 * free_memory())
+                memory = usable_memory(memory)
                 while (task := self._next_task(memory, [])) and (
                     result := run_task(task, self._bits, jobs, must_stop, lambda _: update())
                 ):
@@ -111,7 +111,7 @@ class Proof:
 
     @property
     def _is_narrow(self) -> bool:
-        return moves_of(self._proven, self._start).width <= self._width
+        return self._proven.moves_of(self._start.position).width <= self._width
 
     def _next_task(self, memory: float, running: list[Task]) -> Task | None:
         return None if self._is_narrow else next_task(self._proven, self._start, memory, running)
@@ -131,5 +131,5 @@ class Proof:
         save_once_free(lambda: self._proven.save(self._path))
 
     def _progress_text(self) -> str:
-        bounds = moves_of(self._proven, self._start).answer().bounds or (0, 1)
+        bounds = self._proven.moves_of(self._start.position).answer().bounds or (0, 1)
         return f"Proving: {interval_text(bounds)} after {counted(self._passes, 'step')}"

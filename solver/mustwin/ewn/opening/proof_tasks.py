@@ -13,7 +13,6 @@ from mustwin.ewn.opening.proven import Node, Proven, nodes_after
 from mustwin.ewn.rules.position import Move
 from mustwin.ewn.search.root import Root, best_horizon, move_values
 from mustwin.ewn.search.state import CERTAIN
-from mustwin.ewn.solver.move_bounds import MoveBounds
 
 _STEP, _STEPS = 5, 3  # Each pass of a position takes so many times the memory of the last.
 _FULL = 0.75  # Of the memory. A pass that has had this much is not worth repeating.
@@ -42,19 +41,16 @@ def _estimates(node: Node) -> dict[Move, int]:
     return move_values(Root(node.position, None), best_horizon(node.board), _ESTIMATE_DEPTH)
 
 
-def moves_of(proven: Proven, node: Node) -> MoveBounds:
-    moves = MoveBounds(Root(node.position, None))
-    proven.narrow(moves)
-    return moves
-
-
 def next_task(proven: Proven, start: Node, memory: float, running: Collection[Task]) -> Task | None:
     """None if nothing is left that could help, beside what is running."""
-    width, busy = moves_of(proven, start).width, {task[:2] for task in running}
+    width, busy = proven.moves_of(start.position).width, {task[:2] for task in running}
 
     def visit(node: Node, is_lower: bool, share: float, behind: float) -> Iterator[_Candidate]:
         """`share` is how much this end counts in the start's. Its move seems worse by `behind`."""
-        moves, effort = moves_of(proven, node), proven.efforts.get(node, (0, 0))[not is_lower]
+        moves, effort = (
+            proven.moves_of(node.position),
+            proven.efforts.get(node, (0, 0))[not is_lower],
+        )
         if (node, is_lower) in busy or not moves.width:
             return
         estimates = _estimates(node)
@@ -84,5 +80,5 @@ def next_task(proven: Proven, start: Node, memory: float, running: Collection[Ta
     if not candidates:
         return None
     _, node, is_lower, size = max(candidates)
-    weights = moves_of(proven, node).weights(_estimates(node), is_lower, width / 3)
+    weights = proven.moves_of(node.position).weights(_estimates(node), is_lower, width / 3)
     return Task(node, is_lower, size, weights, size == memory)

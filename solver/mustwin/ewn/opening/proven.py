@@ -60,6 +60,11 @@ class Proven:
         after = nodes_after(moves.root) if self.bounds else {}
         moves.narrow({sides: self.bounds[n] for sides, n in after.items() if n in self.bounds})
 
+    def moves_of(self, position: Position) -> MoveBounds:
+        moves = MoveBounds(Root(position, None))
+        self.narrow(moves)
+        return moves
+
     def look_up(self, moves: MoveBounds) -> None:
         """As `narrow`, and adds the position's own bounds, which may be all that there are."""
         self.narrow(moves)

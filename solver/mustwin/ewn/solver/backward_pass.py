@@ -35,6 +35,11 @@ def free_memory() -> float:
     return system_memory().free - sum(_claimed)
 
 
+def usable_memory(limit: float) -> float:
+    """What to plan a pass for. Some is left over, as free memory changes before the pass starts."""
+    return min(limit, 0.9 * free_memory())
+
+
 @contextlib.contextmanager
 def _claim(size: float) -> Iterator[None]:
     with _claiming:

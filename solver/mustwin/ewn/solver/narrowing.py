@@ -18,7 +18,7 @@ from mustwin.ewn.rules.position import Move, Position
 from mustwin.ewn.search.engine import Interval, Sides, borrowed_engine
 from mustwin.ewn.search.root import Root, best_horizon, buckets_for_depth, cone_size, move_values
 from mustwin.ewn.search.state import CERTAIN, RACE, TO_THE_END
-from mustwin.ewn.solver.backward_pass import free_memory, run_passes
+from mustwin.ewn.solver.backward_pass import run_passes, usable_memory
 from mustwin.ewn.solver.likelihood import MOST_BUDGET
 from mustwin.ewn.solver.move_bounds import MoveBounds
 from mustwin.ewn.solver.staircase import Size, Staircase
@@ -161,7 +161,7 @@ class Narrowing:
         least = _LEAST_STEP * (moves / self._moves) ** (_MORE_MOVES * is_for_moves)
         more = _more_work(cone_size(self._root.position), self._width, _MARGIN * self._aim)
         needed, dearer = least * max(more / _LEAST_STEP, 1), bits_for(self._aim) / self._bits
-        fitting = self._usable_memory() / size.bytes / dearer
+        fitting = usable_memory(self._memory) / size.bytes / dearer
         in_time = _SHARE_OF_THE_TIME * seconds_left / self._seconds / dearer
         # Fewer moves at once take less memory, and more time.
         at_once = moves * min(fitting / needed, 1) ** (1 / _MORE_MOVES)
@@ -190,13 +190,10 @@ class Narrowing:
                 waiting = [move for move in rest if move in self._open_moves()]
             self._at_once //= 2
 
-    def _usable_memory(self) -> float:
-        return min(self._memory, 0.9 * free_memory())
-
     def _run_round(self, work: float, moves: list[Move]) -> bool:
         """A pass for each end. False if another round is of no use."""
         start, must_stop = time.perf_counter(), self._must_stop
-        most, before = Size(work, self._usable_memory()), self._widths(moves)
+        most, before = Size(work, usable_memory(self._memory)), self._widths(moves)
         self._bits, self._moves = bits_for(self._aim), len(moves)
         stairs = {
             is_lower: staircase_for(self._root, weights, is_lower, self._bits)
